@@ -27,6 +27,37 @@ TEST_CASE("runs of spaces part the cells of a table") {
         Names{"ford torino", "vw"});
 }
 
+TEST_CASE("a mix of tabs and spaces separates the cells of a table") {
+  const Doubles x({3, 2}, {1, 200, 4, 500, 7, 800});
+  // Each of the six gaps between the numbers is a tab or a space.
+  for (unsigned gaps = 0; gaps < 64; ++gaps) {
+    std::string body = "1_200_3\n4_500_6\n7_800_9\n";
+    for (unsigned i = 0; i < 6; ++i) body[body.find('_')] = (gaps >> i & 1U) != 0 ? '\t' : ' ';
+    for (const std::string_view header : {"a\tb\tc\n", "a b\tc\n", "a\tb c\n", "a b c\n", ""}) {
+      const std::string file = std::string(header) + body;
+      CAPTURE(file);
+      CHECK(whole(csv(file, {.target = -1, .separator = ' '}))["x"] == x);
+      if (!header.empty()) CHECK(whole(csv(file, {.target = "b"}))["y_true"][2] == 800);
+      // If every line has two cells between tabs, a space in a fixed place may be part of a cell.
+      const bool is_regular = gaps == 0b010101 || gaps == 0b101010;
+      if (is_regular && header != "a\tb\tc\n" && header != "a b c\n") continue;
+      CHECK(whole(csv(file, {.target = -1, .drop_missing = true}))["x"] == x);
+    }
+  }
+  CHECK(csv("1 2 cat\n3\t4\tdog\n5\t6\tdog\n", {.target = -1}).rows() == 3);
+}
+
+TEST_CASE("spaces between the numbers of a file with tabs are warned of if they are in doubt") {
+  const std::string thousands = "1 200\t3\n4 500\t6\n";
+  CHECK_THAT(csv_warnings(thousands, {}), Says("line 1", ".separator = ' '", ".separator = '\\t'"));
+  CHECK(csv_warnings(thousands, {.separator = '\t'}).empty());
+  CHECK(whole(csv(thousands, {.separator = '\t'}))["x"] == Doubles({2, 2}, {1200, 3, 4500, 6}));
+  CHECK(csv_warnings("mass\tage\n" + thousands, {}).empty());
+  CHECK(csv_warnings("body mass\tage\n" + thousands, {.target = "body mass"}).empty());
+  CHECK_THAT(csv_warnings("1 2 3\n4\t\t6\n7\t8\t9\n", {.fill_missing = 0}),
+             Says("line 1", "spaces"));
+}
+
 TEST_CASE("spaces inside cells do not part them") {
   CHECK(whole(csv("body mass\n1 200\n3 400\n", {}))["x"] == Doubles({2, 1}, {1200, 3400}));
   CHECK(csv("town,label\nNew York,a b\nLe Mans,c d\n", {.target = -1, .encode_text = true})

@@ -37,6 +37,19 @@ bool is_comment(const Cells& cells, std::size_t width) {
   return cells.size() != width && cells.front().starts_with('#');
 }
 
+/// How many numbers stand between the spaces of a cell, or 0 if anything else does.
+template <class = void>
+std::size_t count_spaced_numbers(std::string_view cell) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = cell.find_first_not_of(' ', at)) != std::string_view::npos;
+       ++count) {
+    const std::string_view word = cell.substr(at, cell.find(' ', at) - at);
+    if (!is_number(word)) return 0;
+    at += word.size();
+  }
+  return count;
+}
+
 struct CsvLayout {
   char separator = ',';
   bool has_header = false;
@@ -84,6 +97,35 @@ class LayoutGuess {
     return best.width_ == 1 || names_found_ > best.names_found_ ||
            (2 * to_size(numeric_columns_) > width_ && odd_lines() == 0);
   }
+
+  /// Whether the file mixes spaces with its tabs, so that this guess, which splits at both, reads
+  /// what the guess `tabs` cannot.
+  bool corrects(const LayoutGuess& tabs) const {
+    if (tabs.separator_ != '\t' || width_ < 2 || !is_clean()) return false;
+    if (names_found_ != tabs.names_found_) return names_found_ > tabs.names_found_;
+    return !tabs.is_clean() || first_row_ < tabs.first_row_;
+  }
+
+  /// The first line that this guess at tabs may misread because spaces stand between its numbers.
+  /// `blanks` is the guess that splits at spaces too.
+  std::optional<Index> line_with_spaced_numbers(const LayoutGuess& blanks) const {
+    if (separator_ != '\t') return std::nullopt;
+    const bool both_fit = blanks.is_clean() && blanks.names_found_ >= names_found_;
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      std::size_t numbers = 0;
+      bool is_spaced = false;
+      for (const std::string& cell : lines_[i].cells) {
+        const std::size_t count = count_spaced_numbers(cell);
+        numbers += count;
+        is_spaced = is_spaced || count > 1;
+      }
+      // A line above the first row is in doubt if it has a number for each column.
+      if (is_spaced && (i < first_row_ ? numbers == width_ : both_fit)) return lines_[i].number;
+    }
+    return std::nullopt;
+  }
+
+  char separator() const { return separator_; }
 
   bool reads_numbers() const {
     if (width_ > 1) return numeric_columns_ > 0;
@@ -137,6 +179,22 @@ class LayoutGuess {
   }
 
  private:
+  /// Whether the lines make a table of even width in which no column holds both numbers and text.
+  bool is_clean() const {
+    if (error_ || numeric_columns_ == 0 || odd_lines() > 0) return false;
+    for (std::size_t column = 0; column < width_; ++column) {
+      bool has_number = false;
+      bool has_text = false;
+      for (std::size_t i = first_row_; i < lines_.size(); ++i) {
+        const std::vector<std::string>& cells = lines_[i].cells;
+        if (cells.size() != width_ || is_missing(cells[column])) continue;
+        (is_number(cells[column]) ? has_number : has_text) = true;
+      }
+      if (has_number && has_text) return false;
+    }
+    return true;
+  }
+
   /// The better the separator explains the lines up to `last_line`, the greater the score.
   std::tuple<Index, Index, bool> score(Index last_line) const {
     Index numbers = 0;
@@ -320,11 +378,20 @@ LayoutGuess<Options> best_guess(const File& file, const Options& options) {
     LayoutGuess other(file, separator, options);
     if (other.beats(best)) best = std::move(other);
   }
-  if (options.separator ? *options.separator != ' ' : best.reads_numbers()) return best;
+  const bool may_have_blanks = options.separator
+                                   ? *options.separator == ' '
+                                   : best.separator() == '\t' || !best.reads_numbers();
+  if (!may_have_blanks) return best;
   LayoutGuess blanks(file, run_of_blanks, options);
-  if (!options.separator) return blanks.replaces(best) ? blanks : best;
   // Two spaces enclose an empty cell only if the lines have even widths no other way.
-  return blanks.untidiness() < best.untidiness() ? blanks : best;
+  if (options.separator) return blanks.untidiness() < best.untidiness() ? blanks : best;
+  if (best.reads_numbers() ? blanks.corrects(best) : blanks.replaces(best)) return blanks;
+  if (const std::optional<Index> line = best.line_with_spaced_numbers(blanks)) {
+    warn("read_csv: \"", file.path().string(), "\": line ", *line, " has spaces between numbers, ",
+         "which are not taken to separate cells. Set .separator = ' ' if they do, or ",
+         ".separator = '\\t' if they do not.");
+  }
+  return best;
 }
 
 template <class Options>
