@@ -18,7 +18,7 @@ struct MaskingOptions {
 /// Marks a step as padding if all of its features equal `mask_value`. Later layers, the loss and
 /// the metrics then leave that step out.
 template <class T = float>
-class Masking : public Layer<T> {
+class Masking final : public Layer<T> {
  public:
   /// The layer has no weights.
   explicit Masking(const MaskingOptions& options = {});
@@ -35,8 +35,6 @@ class Masking : public Layer<T> {
   void save_config(State& config) const override;
 
  private:
-  Var<T> real_steps(const Call<T>& call) const;
-
   double mask_value_;
 };
 

@@ -21,13 +21,38 @@ struct Arrays {
   Tensor<Index> row_ids{};
 };
 
+/// Chooses the rows of each batch in one pass over the `count` rows in memory that start at
+/// `first`.
+class RowCursor {
+ public:
+  RowCursor(Index first, Index count, const Pass& pass)
+      : first_(first), count_(count), batch_size_(pass.batch_size) {
+    if (pass.shuffle) order_ = pass.random.permutation(count);
+    for (Index& place : order_) place += first;
+  }
+
+  /// The rows of the next batch. At the end there are none.
+  RowChoice next() {
+    const RowChoice rows{std::min(batch_size_, count_ - done_), first_ + done_,
+                         order_.empty() ? nullptr : order_.data() + done_};
+    done_ += rows.count;
+    return rows;
+  }
+
+ private:
+  Index first_;
+  Index count_;
+  Index batch_size_;
+  Index done_ = 0;
+  /// Empty unless the pass is shuffled.
+  std::vector<Index> order_;
+};
+
 template <class T>
 class ArrayReader final : public Reader<T> {
  public:
   ArrayReader(std::shared_ptr<const Arrays> arrays, Index first, Index count, const Pass& pass)
-      : arrays_(std::move(arrays)), first_(first), count_(count), batch_size_(pass.batch_size) {
-    if (pass.shuffle) order_ = pass.random.permutation(count);
-    for (Index& place : order_) place += first;
+      : arrays_(std::move(arrays)), cursor_(first, count, pass) {
     for (const auto& [name, array] : arrays_->fields) {
       batch_.fields.push_back({name, {}});
       views_.emplace_back(array.template contiguous<T>(), array.shape());
@@ -35,25 +60,19 @@ class ArrayReader final : public Reader<T> {
   }
 
   const Batch<T>* next() override {
-    if (done_ == count_) return nullptr;
-    const RowChoice rows{std::min(batch_size_, count_ - done_), first_ + done_,
-                         order_.empty() ? nullptr : order_.data() + done_};
+    const RowChoice rows = cursor_.next();
+    if (rows.count == 0) return nullptr;
     copy_ids(arrays_->row_ids, rows, batch_.row_ids);
     for (std::size_t i = 0; i < views_.size(); ++i) {
       copy_rows(views_[i].first, views_[i].second, rows, batch_.fields[i].values);
     }
-    done_ += rows.count;
     return &batch_;
   }
 
  private:
   std::shared_ptr<const Arrays> arrays_;
   std::vector<std::pair<const T*, Shape>> views_;
-  Index first_;
-  Index count_;
-  Index batch_size_;
-  Index done_ = 0;
-  std::vector<Index> order_;
+  RowCursor cursor_;
   Batch<T> batch_;
 };
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <memory>
-#include <numeric>
-#include <span>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "traintap/detail/data/arrays.hpp"
 #include "traintap/detail/data/fields.hpp"
 #include "traintap/detail/data/rows.hpp"
 #include "traintap/detail/data/source.hpp"
@@ -38,15 +38,15 @@ class RaggedField {
   /// Rows first. The steps are those of some row.
   const Shape& shape() const { return shape_; }
 
-  /// Fills `out` with the rows at these `places`, padded to the longest and to at least one step.
-  void copy(std::span<const Index> places, T padding, Tensor<T>& out) const {
-    const Index count = std::ssize(places);
-    if (starts_.empty()) return copy_rows(values_.data(), shape_, {count, 0, places.data()}, out);
+  /// Fills `out` with the chosen rows, padded to the longest and to at least one step.
+  void copy(const RowChoice& rows, T padding, Tensor<T>& out) const {
+    if (starts_.empty()) return copy_rows(values_.data(), shape_, rows, out);
     const Index step = shape_.elements(2);
     Index width = step;
-    for (const Index place : places) width = std::max(width, size_of(place));
-    T* to = overwrite(out, shape_.with(0, count).with(1, width / step));
-    for (const Index place : places) {
+    for (Index i = 0; i < rows.count; ++i) width = std::max(width, size_of(rows[i]));
+    T* to = overwrite(out, shape_.with(0, rows.count).with(1, width / step));
+    for (Index i = 0; i < rows.count; ++i) {
+      const Index place = rows[i];
       to = std::copy_n(values_.data() + starts_[to_size(place)], size_of(place), to);
       to = std::fill_n(to, width - size_of(place), padding);
     }
@@ -92,30 +92,23 @@ class RaggedReader final : public Reader<T> {
  public:
   RaggedReader(std::shared_ptr<const RaggedRows<T>> rows, Index first, Index count,
                const Pass& pass)
-      : rows_(std::move(rows)), batch_size_(pass.batch_size), order_(to_size(count)) {
-    std::iota(order_.begin(), order_.end(), 0);
-    if (pass.shuffle) order_ = pass.random.permutation(count);
-    for (Index& place : order_) place += first;
+      : rows_(std::move(rows)), cursor_(first, count, pass) {
     for (const RaggedField<T>& field : rows_->fields) batch_.fields.push_back({field.name, {}});
   }
 
   const Batch<T>* next() override {
-    const Index count = std::min(batch_size_, std::ssize(order_) - done_);
-    if (count == 0) return nullptr;
-    const std::span<const Index> places(order_.data() + done_, to_size(count));
-    done_ += count;
-    copy_ids(rows_->row_ids, {.count = count, .places = places.data()}, batch_.row_ids);
+    const RowChoice chosen = cursor_.next();
+    if (chosen.count == 0) return nullptr;
+    copy_ids(rows_->row_ids, chosen, batch_.row_ids);
     for (std::size_t i = 0; i < batch_.fields.size(); ++i) {
-      rows_->fields[i].copy(places, static_cast<T>(rows_->padding), batch_.fields[i].values);
+      rows_->fields[i].copy(chosen, static_cast<T>(rows_->padding), batch_.fields[i].values);
     }
     return &batch_;
   }
 
  private:
   std::shared_ptr<const RaggedRows<T>> rows_;
-  Index batch_size_;
-  std::vector<Index> order_;
-  Index done_ = 0;
+  RowCursor cursor_;
   Batch<T> batch_;
 };
 

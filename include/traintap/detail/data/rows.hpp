@@ -16,6 +16,9 @@ struct RowChoice {
   Index count = 0;
   Index first = 0;
   const Index* places = nullptr;
+
+  /// The position of the i-th chosen row.
+  Index operator[](Index i) const { return places != nullptr ? places[i] : first + i; }
 };
 
 /// Copies a short row inline, because calling `memmove` would cost more than the copy itself.

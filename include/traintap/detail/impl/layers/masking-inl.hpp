@@ -23,24 +23,23 @@ Shape Masking<T>::build(Build<T>& build) {
 
 template <class T>
 Var<T> Masking<T>::call(const Call<T>& call) const {
-  return detail::fill_padding(call.input(), real_steps(call), T(0));
+  const Var<T>& x = call.input();
+  const Var<T> mask =
+      detail::find_real_steps(x, x.shape().without(-1), static_cast<T>(mask_value_));
+  Var<T> output = detail::fill_padding(x, mask, T(0));
+  detail::node_of(output).padding_mask = &detail::node_of(mask);
+  return output;
 }
 
 template <class T>
-std::optional<Var<T>> Masking<T>::compute_mask(const Call<T>& call,
-                                               const Var<T>& /*output*/) const {
-  return real_steps(call);
+std::optional<Var<T>> Masking<T>::compute_mask(const Call<T>& /*call*/,
+                                               const Var<T>& output) const {
+  return detail::mask_of(output);
 }
 
 template <class T>
 std::string Masking<T>::settings() const {
   return "mask_value " + detail::number_text(mask_value_);
-}
-
-template <class T>
-Var<T> Masking<T>::real_steps(const Call<T>& call) const {
-  return detail::find_real_steps(call.input(), call.input().shape().without(-1),
-                                 static_cast<T>(mask_value_));
 }
 
 template <class T>

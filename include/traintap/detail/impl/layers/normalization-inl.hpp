@@ -1,27 +1,15 @@
 #pragma once
 
-#include "traintap/detail/kernels/kernels.hpp"
-#include "traintap/detail/ops/masks.hpp"
 #include "traintap/layers/normalization.hpp"
 
+#include "traintap/detail/ops/masks.hpp"
 #include "traintap/detail/ops/normalization.hpp"
 #include "traintap/detail/support/column_names.hpp"
 #include "traintap/detail/support/finite.hpp"
-#include "traintap/detail/support/tensor_access.hpp"
 
 namespace traintap {
 
 namespace detail {
-
-inline void check_data_to_adapt(const Tensor<double>& data) {
-  if (data.shape().rank() == 0 || data.size() == 0) {
-    fail("Normalization: adapt needs at least one row, but got shape ", data.shape(), ".");
-  }
-  if (const Index at = find_non_finite(data.data(), data.size()); at >= 0) {
-    fail("Normalization: adapt needs finite data, but row ", at / data.shape().elements(1),
-         " holds ", data[at], ". Fill in or leave out such rows.");
-  }
-}
 
 /// Each feature's mean and variance over batches, by Welford's method.
 template <class T>
@@ -30,6 +18,7 @@ struct RunningMoments {
   std::vector<double> squares{};
   double lines = 0;
 
+  /// Without `row_ids`, errors name a row by its position.
   void add(const Tensor<T>& values, const Tensor<Index>& row_ids,
            const std::vector<std::string>& column_names, std::optional<double> padding) {
     const Index features = values.shape().rank() == 1 ? 1 : values.shape()[-1];
@@ -46,8 +35,9 @@ struct RunningMoments {
       if (padding && values.shape().rank() > 2 && std::all_of(value, value + features, is_padding))
         continue;
       if (const Index column = find_non_finite(value, features); column >= 0) {
+        const Index row = at / values.shape().elements(1);
         fail("Normalization: adapt needs finite data, but row ",
-             row_ids[at / values.shape().elements(1)], " holds ", value[column], " in column ",
+             row_ids.size() > 0 ? row_ids[row] : row, " holds ", value[column], " in column ",
              column_label(column_names, column, features), ". Fill in or leave out such rows.");
       }
       ++lines;
@@ -59,10 +49,9 @@ struct RunningMoments {
     }
   }
 
-  /// A constant feature gets 1. With 0, a category that only later rows have would become 10⁷.
-  std::vector<double> variances() const {
+  std::vector<double> variances(double if_constant) const {
     std::vector<double> result = squares;
-    for (double& square : result) square = square > 0 ? square / lines : 1;
+    for (double& square : result) square = square > 0 ? square / lines : if_constant;
     return result;
   }
 };
@@ -92,12 +81,14 @@ template <class T>
 Normalization<T>& Normalization<T>::adapt(const Array& data) {
   require_not_added();
   const Tensor<double> values(data);
-  detail::check_data_to_adapt(values);
-  const Index features = values.shape().rank() == 1 ? 1 : values.shape()[-1];
-  // With the baseline kernels, the statistics do not depend on the processor.
-  detail::baseline::moments(values.data(), values.size() / features, features,
-                            detail::overwrite(adapted_mean_, {features}),
-                            detail::overwrite(adapted_variance_, {features}));
+  if (values.shape().rank() == 0 || values.size() == 0) {
+    detail::fail("Normalization: adapt needs at least one row, but got shape ", values.shape(),
+                 ".");
+  }
+  detail::RunningMoments<double> moments;
+  moments.add(values, {}, {}, std::nullopt);
+  adapted_mean_ = Tensor<double>(moments.means);
+  adapted_variance_ = Tensor<double>(moments.variances(0));  // as in Keras
   return *this;
 }
 
@@ -113,7 +104,8 @@ Normalization<T>& Normalization<T>::adapt_to(const std::function<const Batch<T>*
   }
   if (moments.means.empty()) detail::fail("Normalization: adapt needs at least one row.");
   adapted_mean_ = Tensor<double>(moments.means);
-  adapted_variance_ = Tensor<double>(moments.variances());
+  // With a variance of 0, a category that only later rows have would be scaled to 10⁷.
+  adapted_variance_ = Tensor<double>(moments.variances(1));
   return *this;
 }
 
