@@ -33,10 +33,10 @@ TEST_CASE("api: a model is exported, and saved with its schema and a layer of th
   const auto row = tt::load_schema(folder / "model").row({{"colour", "red"}, {"size", "4"}});
   CHECK(tt::load_model(folder / "model").predict(row)(0, 0) == 104.5);
 
-  const tt::LeftOut left_out =
+  const tt::SkippedWeights skipped =
       model.load_weights(folder / "plain", tt::LoadWeightsOptions{.partial = true});
-  CHECK(left_out.of_model.empty());
-  CHECK(left_out.of_file.empty());
+  CHECK(skipped.in_model.empty());
+  CHECK(skipped.in_file.empty());
 }
 
 }  // namespace api_model_files_test

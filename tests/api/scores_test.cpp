@@ -28,12 +28,16 @@ TEST_CASE("API: F1, mean IoU, R squared and the precision-recall curve") {
                               .output = "",
                               .name = "",
                               .max_classes = 2};
+  CHECK(tt::F1ScoreOptions().average == tt::F1Average::macro);
+  CHECK(tt::AUCOptions().curve == tt::AUCCurve::roc);
   const tt::R2ScoreOptions r2{.output = "", .name = "", .max_columns = 2};
-  const tt::Trainer trainer(model, tt::MeanSquaredError(), tt::SGD(),
-                            {.metrics = {tt::F1Score(f1), tt::MeanIoU(2), tt::R2Score(r2),
-                                         tt::AUC({.class_id = 1, .curve = tt::AUCCurve::pr})}});
+  const tt::Trainer trainer(
+      model, tt::MeanSquaredError(), tt::SGD(),
+      {.metrics = {tt::F1Score(f1), tt::MeanIoU(2), tt::R2Score(r2),
+                   tt::F1Score({.average = tt::F1Average::weighted, .name = "weighted"}),
+                   tt::AUC({.class_id = 1, .curve = tt::AUCCurve::pr})}});
   const tt::Logs logs = trainer.evaluate(targets, targets, {.verbose = false});
-  for (const char* key : {"f1_score", "mean_iou", "r2_score", "auc"})
+  for (const char* key : {"f1_score", "weighted", "mean_iou", "r2_score", "auc"})
     CHECK_THAT(logs[key], About(1));
 }
 

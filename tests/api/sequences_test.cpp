@@ -63,4 +63,23 @@ TEST_CASE("api: a model is applied to a value of the step") {
   CHECK(tt::ModelLoop(tape).find("mask/model:2/gaps") == tt::Tensor<>({1, 2}, {1, 0}));
 }
 
+struct Rectifier : tt::Layer<> {
+  Rectifier() { declare_activation("relu"); }
+  tt::Var<> call(const Call& call) const override { return tt::relu(call.input()); }
+};
+
+TEST_CASE("api: layers describe their activations and settings") {
+  CHECK(Rectifier().declared_activation() == "relu");
+  CHECK(tt::Reshape({2, 3}).settings() != tt::Reshape({3, 2}).settings());
+  CHECK(tt::Concatenate().settings() != tt::Concatenate({.axis = 1}).settings());
+
+  tt::Model model;
+  model.input({2});
+  model.add(Rectifier());
+  tt::Tape tape;
+  tt::ModelLoop loop(model, tape);
+  CHECK(loop.describe_layers().at(0).activation == "relu");
+  CHECK(loop.describe_outputs().at(0).y_pred == "y_pred");
+}
+
 }  // namespace api_sequences_test

@@ -47,6 +47,9 @@ class Concatenate : public Layer<T> {
   /// Along the last axis, a step is real if it is in any of the inputs that have a mask. Along
   /// another, the masks are joined as the inputs are, and an input without one is all real.
   std::optional<Var<T>> compute_mask(const Call<T>& call, const Var<T>& output) const override;
+  /// Gives the axis.
+  std::string settings() const override;
+
   /// The axis.
   void save_config(State& config) const override;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include "traintap/core/shape.hpp"
 #include "traintap/layers/layer.hpp"
 
@@ -41,6 +42,9 @@ class Reshape : public Layer<T> {
                                      const Var<T>& /*output*/) const override {
     return std::nullopt;
   }
+  /// Gives the target shape.
+  std::string settings() const override;
+
   /// The target shape.
   void save_config(State& config) const override;
 

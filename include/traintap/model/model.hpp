@@ -116,7 +116,7 @@ class Model {
   /// nothing changes. It warns if the file says that its layers had other settings.
   void load_weights(const std::filesystem::path& path);
   /// The same, but with `partial` it loads what fits, and returns the rest.
-  LeftOut load_weights(const std::filesystem::path& path, const LoadWeightsOptions& options);
+  SkippedWeights load_weights(const std::filesystem::path& path, const LoadWeightsOptions& options);
 
   /// The output for each row of `x`, without dropout and with the moving statistics.
   [[gnu::always_inline]] xt::xarray<T> predict(const Array& x,

@@ -22,11 +22,11 @@ struct LoadWeightsOptions {
 
 /// The names of the weights that a partial `Model::load_weights` did not load. One whose shape
 /// differs is in both lists.
-struct LeftOut {
+struct SkippedWeights {
   /// The model's weights that keep their values.
-  std::vector<std::string> of_model{};
+  std::vector<std::string> in_model{};
   /// The file's weights that were not used.
-  std::vector<std::string> of_file{};
+  std::vector<std::string> in_file{};
 };
 
 }  // namespace traintap

@@ -156,6 +156,25 @@ TEST_CASE("load_weights warns of layers that had other settings") {
   }
 }
 
+TEST_CASE("load_weights warns of another Reshape target or Concatenate axis") {
+  const auto model = [](const tt::Shape& target, int axis) {
+    tt::Model<> made;
+    made.input({6});
+    made.add(tt::Dense(6));
+    const tt::Node grid = made.add(tt::Reshape(target));
+    made.add(tt::Concatenate({.axis = axis}), {grid, grid});
+    return made;
+  };
+  const ScratchFolder folder;
+  model({2, 3}, 1).save_weights(folder / "weights");
+  const support::Printed warnings(std::cerr);
+  model({2, 3}, 1).load_weights(folder / "weights");
+  CHECK(warnings.str().empty());
+  model({3, 2}, 2).load_weights(folder / "weights");
+  CHECK_THAT(warnings.str(), Says("(target (2, 3)) in the file but reshape (target (3, 2))",
+                                  "(axis 1) in the file but concatenate (axis 2)"));
+}
+
 TEST_CASE("A partial load takes what fits, and returns the rest") {
   const ScratchFolder folder;
   const tt::Model<> saved = support::small_model(1);
@@ -165,9 +184,9 @@ TEST_CASE("A partial load takes what fits, and returns the rest") {
                    tt::Dense(5, {.use_bias = false, .name = "out"}));
   const tt::Tensor<> head = tuned.weight("out/kernel");
   const support::Printed warnings(std::cerr);
-  const tt::LeftOut left_out = tuned.load_weights(folder / "model", {.partial = true});
-  CHECK(left_out.of_model == Texts{"out/kernel"});
-  CHECK(left_out.of_file == Texts{"out/kernel", "out/bias"});
+  const tt::SkippedWeights skipped = tuned.load_weights(folder / "model", {.partial = true});
+  CHECK(skipped.in_model == Texts{"out/kernel"});
+  CHECK(skipped.in_file == Texts{"out/kernel", "out/bias"});
   CHECK(tuned.weight("hidden/kernel") == saved.weight("hidden/kernel"));
   CHECK(tuned.weight("out/kernel") == head);
   CHECK(warnings.str().empty());

@@ -117,6 +117,11 @@ std::optional<Var<T>> Concatenate<T>::compute_mask(const Call<T>& call,
 }
 
 template <class T>
+std::string Concatenate<T>::settings() const {
+  return detail::str_cat("axis ", axis_);
+}
+
+template <class T>
 void Concatenate<T>::save_config(State& config) const {
   config.set("axis", axis_);
 }

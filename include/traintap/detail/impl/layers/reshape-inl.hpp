@@ -69,6 +69,11 @@ Var<T> Reshape<T>::call(const Call<T>& call) const {
 }
 
 template <class T>
+std::string Reshape<T>::settings() const {
+  return detail::str_cat("target ", target_);
+}
+
+template <class T>
 void Reshape<T>::save_config(State& config) const {
   config.set("target_shape", detail::lengths_of(target_));
 }

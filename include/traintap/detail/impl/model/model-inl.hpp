@@ -150,8 +150,8 @@ void Model<T>::load_weights(const std::filesystem::path& path) {
 }
 
 template <class T>
-LeftOut Model<T>::load_weights(const std::filesystem::path& path,
-                               const LoadWeightsOptions& options) {
+SkippedWeights Model<T>::load_weights(const std::filesystem::path& path,
+                                      const LoadWeightsOptions& options) {
   return detail::load_weights(*graph_, path, options.partial);
 }
 
