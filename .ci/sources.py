@@ -9,6 +9,7 @@ from checks import (
     headers,
     layout,
     manual,
+    reference,
     report_page,
     tidy,
 )
@@ -18,6 +19,7 @@ CHECKS = {
     "layout": layout.check,
     "headers": headers.check,
     "docs": manual.check,
+    "reference": reference.check,
     "compile_errors": compile_errors.check,
     "compatibility": compatibility.check,
     "compile_cost": compile_cost.check,

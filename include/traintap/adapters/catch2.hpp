@@ -88,7 +88,7 @@ class AllClose : public detail::CatchMatcher<Array> {
 
 }  // namespace traintap
 
-/// Lets Catch2 print an `Array` in a failure.
+// Lets Catch2 print an `Array` in a failure.
 template <>
 struct Catch::StringMaker<traintap::Array> {
   static std::string convert(const traintap::Array& array) {
