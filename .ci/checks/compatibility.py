@@ -14,8 +14,8 @@ RELEASE = "da9b039"
 
 # Where the release kept its stored files, and where they are now.
 STORED = {
-    "tests/capture/version_1": "tests/compatibility/version_1/capture",
-    "tests/train/version_1": "tests/compatibility/version_1/training",
+    "tests/capture/version_1": "tests/compatibility/release_0_1_0/capture",
+    "tests/train/version_1": "tests/compatibility/release_0_1_0/training",
 }
 
 # Each is the name of a file in tests/compatibility/includes, with an underscore for the slash.

@@ -5,7 +5,7 @@
 namespace api_stored_run_test {
 
 TEST_CASE("API: a directory says what it holds, and a recording opens without its model") {
-  const std::filesystem::path recording = support::fixture("compatibility/recording_1");
+  const std::filesystem::path recording = support::fixture("compatibility/release_0_2_0/recording");
   const tt::StoredRun run = tt::inspect_run(recording).value();
   CHECK((run.is_recording && run.is_double));
   CHECK_FALSE(tt::inspect_run(recording.parent_path()).has_value());
@@ -21,7 +21,7 @@ TEST_CASE("API: a directory says what it holds, and a recording opens without it
 }
 
 TEST_CASE("API: the batches of one row, a report's notes and the second run's names") {
-  const auto store = tt::Store<>::load(support::fixture("compatibility/version_1/capture"));
+  const auto store = tt::Store<>::load(support::fixture("compatibility/release_0_1_0/capture"));
   CHECK(store.select_row(5) == std::vector<tt::Index>{0, 4});
   CHECK(store.select_row(1, {.phase = tt::Phase::validation}) == std::vector<tt::Index>{3, 7});
   CHECK(store.select_row(7).empty());

@@ -23,12 +23,12 @@ void check_resumes(support::LoggedRun run, const char* checkpoint, tt::Index fir
 
 TEST_CASE("checkpoints of 0.1.0 give back their log and their coverage") {
   check_resumes({.log = {}, .steps_per_epoch = 2},
-                "compatibility/version_1/logged/in_epoch.safetensors", 5);
-  check_resumes({.log = {}}, "compatibility/version_1/logged/after_epoch.safetensors", 6);
+                "compatibility/release_0_1_0/logged/in_epoch.safetensors", 5);
+  check_resumes({.log = {}}, "compatibility/release_0_1_0/logged/after_epoch.safetensors", 6);
 }
 
 TEST_CASE("a checkpoint of version 1.1 resumes with its journal") {
-  check_resumes({.log = {}, .epochs = 180}, "compatibility/version_1_1/logged/run.safetensors",
+  check_resumes({.log = {}, .epochs = 180}, "compatibility/release_0_2_0/logged/run.safetensors",
                 350);
 }
 

@@ -4,7 +4,7 @@
 namespace recording_test {
 
 TEST_CASE("A recording of format 1 still rewinds, and equals one that is made now") {
-  const std::filesystem::path stored = support::fixture("compatibility/recording_1");
+  const std::filesystem::path stored = support::fixture("compatibility/release_0_2_0/recording");
   stored_recording::Run run;
   std::vector<double> predictions;
   for (tt::Index step = 0; step < 6; ++step) {

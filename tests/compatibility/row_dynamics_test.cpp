@@ -30,7 +30,7 @@ tt::Tensor<double> ranking(tt::Index classes, tt::Index epochs,
 
 TEST_CASE("RowDynamics goes on from a checkpoint of version 1, for few classes and for many") {
   for (const tt::Index classes : {3, 120}) {
-    const auto path = support::fixture("compatibility/version_1/row_dynamics") /
+    const auto path = support::fixture("compatibility/release_0_1_0/row_dynamics") /
                       (std::to_string(classes) + "_classes.safetensors");
     const tt::Tensor<double> resumed = ranking(classes, 3, {.path = path, .read_only = true});
     CHECK(resumed[1] == 3);

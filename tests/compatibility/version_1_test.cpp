@@ -14,7 +14,7 @@ TEST_CASE("a checkpoint of version 1 resumes to an unbroken run's end") {
   version_1::Run resumed;
   support::Diary<double> diary;
   const tt::History history =
-      resumed.fit({.path = fixture("compatibility/version_1/training/checkpoint.safetensors"),
+      resumed.fit({.path = fixture("compatibility/release_0_1_0/training/checkpoint.safetensors"),
                    .read_only = true},
                   {diary});
   const tt::History expected = unbroken.fit({});
@@ -28,9 +28,9 @@ TEST_CASE("a checkpoint of version 1 resumes to an unbroken run's end") {
 
 TEST_CASE("a step file of version 1 replays to the weights file of version 1") {
   version_1::Run replayed;
-  replayed.trainer.replay(fixture("compatibility/version_1/training/step.safetensors"));
+  replayed.trainer.replay(fixture("compatibility/release_0_1_0/training/step.safetensors"));
   tt::Model loaded = version_1::Run::make_model();
-  loaded.load_weights(fixture("compatibility/version_1/training/weights.safetensors"));
+  loaded.load_weights(fixture("compatibility/release_0_1_0/training/weights.safetensors"));
   CHECK(replayed.trainer.step() == 5);
   for (const std::string& name : loaded.weight_names()) {
     CHECK_THAT(replayed.model.weight(name), exactly_about(loaded.weight(name)));

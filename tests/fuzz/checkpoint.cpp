@@ -1,4 +1,4 @@
-// Start it with the seeds in tests/compatibility/version_1/training.
+// Start it with the seeds in tests/compatibility/release_0_1_0/training.
 #include "support/fuzzing.hpp"
 #include "support/version_1.hpp"
 

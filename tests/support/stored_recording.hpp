@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-// The run that wrote tests/compatibility/recording_1. It must stay as it is for those files to fit
-// it. Its arithmetic is exact, so it gives the same bits on every machine.
+// The run that wrote tests/compatibility/release_0_2_0/recording. It must stay as it is for those
+// files to fit it. Its arithmetic is exact, so it gives the same bits on every machine.
 namespace stored_recording {
 
 struct Run {

@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-// The run that wrote tests/compatibility/version_1/training. It must stay as it is for those files
-// to fit it.
+// The run that wrote tests/compatibility/release_0_1_0/training. It must stay as it is for those
+// files to fit it.
 namespace version_1 {
 
 struct Run {

@@ -55,5 +55,5 @@ with tempfile.TemporaryDirectory() as scratch:
     subprocess.run([Path(sys.argv[1]) / "write_capture", Path(scratch) / "capture"], check=True)
     check(Path(scratch))
 with tempfile.TemporaryDirectory() as scratch:
-    shutil.copytree(ROOT / "tests/compatibility/version_1/capture", Path(scratch) / "capture")
+    shutil.copytree(ROOT / "tests/compatibility/release_0_1_0/capture", Path(scratch) / "capture")
     check(Path(scratch))

@@ -192,18 +192,18 @@ def test_bad_directories():
 
 def test_stored_files():
     """tests/support/capture_loop.hpp and stored_recording.hpp say what these hold."""
-    for name, batches, predictions in (
-        ("capture", 9, [5, 105]),
-        ("capture_with_checksums", 3, [5]),
+    for release, batches, predictions in (
+        ("release_0_1_0", 9, [5, 105]),
+        ("release_0_2_0", 3, [5]),
     ):
-        capture = STORED / "version_1" / name
+        capture = STORED / release / "capture"
         assert ask("show", capture)["batches"] == batches
         seen = [one["values"] for one in ask("row", capture, 5)["occurrences"]]
         assert [(one["x"], one["y_pred"]) for one in seen] == [([50, 51], y) for y in predictions]
         run("report", capture, "-o", "old.html")
         run("diff", capture, capture)
         assert ask("diagnose", capture)["notes"]
-    step = ask("show", STORED / "recording_1", "--step", 1)
+    step = ask("show", STORED / "release_0_2_0/recording", "--step", 1)
     assert (step["loss"], step["outcome"]) == (12**2, "skipped")
 
 

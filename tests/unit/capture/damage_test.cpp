@@ -126,18 +126,18 @@ TEST_CASE("A long capture is checked to its last row id") {
 TEST_CASE("The checksums that an earlier build wrote still match") {
   tt::Collector expected;
   run_plan({expected});
-  const fs::path path = support::fixture("compatibility/version_1/capture_with_checksums");
+  const fs::path path = support::fixture("compatibility/release_0_2_0/capture");
   CHECK(same_batches(tt::Store<>::load(path), expected.store()));
 }
 
 TEST_CASE("A capture without checksums gains them when it is resumed") {
   const support::ScratchFolder folder;
   const fs::path path = folder / "capture";
-  const fs::path original = support::fixture("compatibility/version_1/capture");
+  const fs::path original = support::fixture("compatibility/release_0_1_0/capture");
   fs::copy(original, path);
   // When traintap 0.1.0 continues a newer capture, it leaves outdated checksums behind.
   if (GENERATE(false, true)) {
-    fs::copy(original.parent_path() / "capture_with_checksums/checksums.npy", path);
+    fs::copy(support::fixture("compatibility/release_0_2_0/capture/checksums.npy"), path);
   }
   const auto manifest = tt::detail::Manifest::read(path);
   tt::State state;

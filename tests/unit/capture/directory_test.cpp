@@ -52,7 +52,7 @@ TEST_CASE("A capture in version 1 of the format opens") {
   tt::Collector expected({.tensors = {"*"}, .validation = true});
   run_plan({expected}, {.epochs = 2, .validation_rows = 2});
   run_plan({expected}, {.rows = 1, .width = 5});
-  CHECK(same_batches(tt::Store<>::load(support::fixture("compatibility/version_1/capture")),
+  CHECK(same_batches(tt::Store<>::load(support::fixture("compatibility/release_0_1_0/capture")),
                      expected.store()));
 }
 

@@ -130,7 +130,7 @@ TEST_CASE("a resumed run warns of another validation set") {
 TEST_CASE("a checkpoint of 0.1.0 resumes without a warning") {
   const support::Printed warnings(std::cerr);
   version_1::Run run;
-  run.fit({.path = support::fixture("compatibility/version_1/training/checkpoint.safetensors"),
+  run.fit({.path = support::fixture("compatibility/release_0_1_0/training/checkpoint.safetensors"),
            .read_only = true});
   CHECK(warnings.str().empty());
 }

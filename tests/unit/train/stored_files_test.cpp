@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Written, "a flipped bit in any byte of a stored file is refused
 
 TEST_CASE_METHOD(Written, "load_weights refuses a checkpoint of 0.1.0 with a flipped number") {
   std::string bytes = support::read_file(
-      support::fixture("compatibility/version_1/training/checkpoint.safetensors"));
+      support::fixture("compatibility/release_0_1_0/training/checkpoint.safetensors"));
   bytes.back() ^= 0x40;
   CHECK_THAT(error_of([&] { model.load_weights(folder.write("old", bytes)); }),
              Says("old", "damaged", "checksum"));
