@@ -1,5 +1,15 @@
 traintap_find_programs(examples *.cpp)
 
+# One example is a Catch2 test. The tests have Catch2 already; without them, it is never downloaded.
+if(NOT TARGET traintap_catch2_main)
+  find_package(Catch2 QUIET NO_MODULE)
+  if(Catch2_FOUND)
+    include("${PROJECT_SOURCE_DIR}/.cmake/catch2.cmake")
+  else()
+    list(FILTER examples EXCLUDE REGEX "/catch2_test[.]cpp$")
+  endif()
+endif()
+
 if(TRAINTAP_BUILD_EXAMPLES)
   foreach(source IN LISTS examples)
     cmake_path(GET source STEM name)
@@ -8,6 +18,9 @@ if(TRAINTAP_BUILD_EXAMPLES)
     # The library does the arithmetic, so the example itself is better compiled quickly.
     target_compile_options(example_${name} PRIVATE "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>")
   endforeach()
+  if(TARGET example_catch2_test)
+    target_link_libraries(example_catch2_test PRIVATE traintap_catch2_main)
+  endif()
 endif()
 
 if(TRAINTAP_BUILD_TESTS)
@@ -31,6 +44,12 @@ if(TRAINTAP_BUILD_TESTS)
       traintap_add_test(example_${name} ${CMAKE_CROSSCOMPILING_EMULATOR} "${folder}/${name}")
     endif()
   endforeach()
+  target_link_libraries(tested_example_catch2_test PRIVATE traintap_catch2_main)
+
+  if(TRAINTAP_PYTHON AND NOT CMAKE_CROSSCOMPILING)
+    traintap_add_test(manual_output "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_SOURCE_DIR}/.ci"
+      "${TRAINTAP_PYTHON}" -m checks.manual_output "${folder}" "${PROJECT_BINARY_DIR}/tests/programs")
+  endif()
   get_directory_property(tests TESTS)
   set_tests_properties(${tests} PROPERTIES LABELS examples)
 endif()

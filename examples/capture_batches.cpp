@@ -1,52 +1,29 @@
-// Keeps the real inputs, targets, predictions and weights of every batch, the short one included:
-// once with a Collector, and once with a callback of ten lines.
-#include <traintap/traintap.hpp>
-
+// Keeps the real inputs, targets and predictions of every batch, the short last one included.
 #include <iostream>
-#include <vector>
+#include <traintap/traintap.hpp>
 
 namespace tt = traintap;
 
-namespace {
-
-struct Keep : tt::Callback<> {
-  std::vector<tt::Tensor<>> inputs, targets, outputs, weights;
-
-  void on_batch_end(const BatchEnd& e) override {
-    inputs.push_back(e.x());  // a Tensor never dangles and never changes
-    targets.push_back(e.y_true());
-    outputs.push_back(e.y_pred());
-    weights.push_back(e.sample_weight());
-  }
-};
-
-bool capture(int rows, int batch_size) {
-  const Eigen::MatrixXf x = Eigen::MatrixXf::Random(rows, 10);
-  const Eigen::MatrixXf y = Eigen::MatrixXf::Random(rows, 5);
+int main() {
+  const tt::Tensor<> x({5, 2}, {0, 1, 1, 0, 1, 1, 2, 1, 1, 2});
+  const tt::Tensor<> y({5, 1}, {0, 10, 20, 30, 40});  // ten times the row's id
   tt::Model model({.seed = 7});
-  model.input({10});
-  model.add(tt::Dense(5));
+  model.input({2});
+  model.add(tt::Dense(1));
 
-  Keep keep;
-  tt::Collector collector;
   tt::Trainer trainer(model, tt::MeanSquaredError(), tt::Adam());
-  std::cout << rows << " rows in batches of " << batch_size << '\n';
-  trainer.fit(x, y, {.batch_size = batch_size, .callbacks = {keep, collector}, .verbose = false});
+  tt::Collector collector;
+  trainer.fit(x, y, {.epochs = 2, .batch_size = 3, .callbacks = {collector}, .verbose = false});
 
-  bool all_right = true;
-  for (const tt::Snapshot<>& batch : collector.store()) {
-    const tt::Tensor<tt::Index> ids = batch.row_ids();
-    const bool right = batch["y_true"] == tt::Tensor<>(y(std::vector(ids.begin(), ids.end()),
-                                                         Eigen::seqN(0, 5))) &&
-                       batch["y_pred"] == keep.outputs[batch.batch()];
-    std::cout << batch << "  row ids " << ids << ", and y_true "
-              << (right ? "equals" : "DIFFERS FROM") << " y[row ids]\n";
-    all_right = all_right && right;
+  const tt::Store<>& store = collector.store();
+  for (const tt::Snapshot<>& batch : store) {
+    std::cout << "step " << batch.step() << " trained on rows " << batch.row_ids() << '\n';
   }
-  std::cout << "The last predictions:\n" << keep.outputs.back() << "\n\n";
-  return all_right;
+  for (const char* name : {"x", "y_true", "y_pred"}) {
+    std::cout << name << " of step 1:\n" << store[1][name] << '\n';
+  }
+
+  // The shuffled batches of one epoch, joined and put back in the order of the data.
+  const xt::xarray<float> targets = store.by_row("y_true", {.epoch = 1});
+  return tt::Tensor<>(targets) == y ? 0 : 1;
 }
-
-}  // namespace
-
-int main() { return capture(10, 8) && capture(7, 3) ? 0 : 1; }

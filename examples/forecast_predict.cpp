@@ -28,9 +28,9 @@ int main() {
     const float actual = all["y_true"][i];
     error += std::abs(predicted(i, 0) - actual);
     naive_error += std::abs(all["x"](i, forecast::hours - 1, 1) - actual);
-    if (i < 5)
-      std::cout << "row " << all.row_ids[i] << ": forecast " << predicted(i, 0) << ", actual "
-                << actual << '\n';
+    if (i >= 5) continue;
+    std::cout << "row " << all.row_ids[i] << ": forecast " << predicted(i, 0) << ", actual "
+              << actual << '\n';
   }
   const auto count = static_cast<double>(all.size());
   std::cout << "Mean error " << error / count << ", against " << naive_error / count

@@ -3,6 +3,7 @@
 #include <traintap/traintap.hpp>
 
 #include <cmath>
+#include <iomanip>
 #include <iostream>
 #include <string>
 
@@ -47,16 +48,14 @@ int main() {
     hooks.begin_batch({{"x", real}});
     const tt::Var<> fake = generator.apply(tape, tape.input(normal(0, 1, 2 * hooks.step() + 1)));
     const tt::Var<> fake_logit = discriminator.apply(tape, fake);
-    const tt::Var<> loss =
-        tt::mean(is_generators ? tt::softplus(-fake_logit)
-                               : tt::softplus(fake_logit) +
-                                     tt::softplus(-discriminator.apply(tape, tape.input(real))));
+    tt::Var<> costs = tt::softplus(is_generators ? -fake_logit : fake_logit);
+    if (!is_generators) costs += tt::softplus(-discriminator.apply(tape, tape.input(real)));
+    const tt::Var<> loss = tt::mean(costs);
     hooks.loss(loss.value()());
     tape.backward(loss);
-    if (hooks.gradients()) {
-      is_generators ? generator_adam.update(generator.weights(), tape)
-                    : discriminator_adam.update(discriminator.weights(), tape);
-    }
+    tt::Model<>& model = is_generators ? generator : discriminator;
+    tt::Adam<>& adam = is_generators ? generator_adam : discriminator_adam;
+    if (hooks.gradients()) adam.update(model.weights(), tape);
     hooks.end_batch();
   };
   for (int epoch = 0; epoch < epochs; ++epoch) {
@@ -70,7 +69,8 @@ int main() {
   const Eigen::ArrayXf values = Eigen::Map<const Eigen::ArrayXf>(made.data(), made.size());
   const double mean = values.mean();
   const double deviation = std::sqrt((values - values.mean()).square().mean());
-  std::cout << "in the last epoch the generator's numbers had mean " << mean
+  std::cout << std::fixed << std::setprecision(1)
+            << "in the last epoch the generator's numbers had mean " << mean
             << " and standard deviation " << deviation << '\n';
   return std::abs(mean - 2) < 0.1 && std::abs(deviation - 0.5) < 0.1 ? 0 : 1;
 }

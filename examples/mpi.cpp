@@ -13,11 +13,11 @@ namespace tt = traintap;
 
 namespace {
 
-/// At batch 50 the last batch is one row, so only rank 0 has a share of it.
+/// At batch 50 the last batch is one row, so only rank 0 has a shard of it.
 constexpr tt::Index rows = 1001;
 constexpr int epochs = 5;
 
-/// Every rank makes the whole data set, and `fit` takes its share of each batch.
+/// Every rank makes the whole data set, and `fit` takes its shard of each batch.
 tt::Dataset<double> waves() {
   Eigen::MatrixXd x(rows, 2);
   for (tt::Index i = 0; i < x.size(); ++i) x(i) = 2 * tt::Random(1).uniform(i) - 1;
@@ -63,7 +63,7 @@ int main(int argc, char** argv) {
   bool ok = coverage.ok() && std::abs(loss - alone) < 1e-10;
   for (int epoch = 0; epoch < epochs; ++epoch) ok = ok && holds_each_row_once(store, epoch);
 
-  std::cout << coverage << "\nThe loss differs from one process's by " << std::abs(loss - alone)
+  std::cout << coverage << "The loss differs from one process's by " << std::abs(loss - alone)
             << ".\nfinal loss " << std::fixed << std::setprecision(8) << loss << ", "
             << coverage.epochs().back().seen.count << " of " << rows << " rows covered\n";
   return ok ? 0 : 1;

@@ -5,6 +5,7 @@
 #include <traintap/callbacks/nan_guard.hpp>
 #include <traintap/callbacks/progress_bar.hpp>
 #include <traintap/capture/collector.hpp>
+#include <traintap/core/random.hpp>
 #include <traintap/hooks/hooks.hpp>
 
 #include <Eigen/Core>
@@ -60,8 +61,9 @@ MatrixXf train(const MatrixXf& inputs, const MatrixXf& targets, const tt::Callba
 }  // namespace
 
 int main() {
-  const MatrixXf x = MatrixXf::Random(500, 6);
-  const MatrixXf y = x * MatrixXf::Random(6, 2);
+  MatrixXf x(500, 6);
+  for (int i = 0; i < x.size(); ++i) x(i) = static_cast<float>(tt::Random(1).uniform(i) - 0.5);
+  const MatrixXf y = x.leftCols(2) - 2 * x.rightCols(2);
 
   tt::Collector collector;
   tt::Coverage coverage;

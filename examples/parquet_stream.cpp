@@ -57,8 +57,11 @@ int main() {
   constexpr int epochs = 3;
   Peek peek;
   tt::Coverage coverage;
-  trainer.fit(
-      rows, {.epochs = epochs, .batch_size = 4, .validation = rows, .callbacks = {peek, coverage}});
+  trainer.fit(rows, {.epochs = epochs,
+                     .batch_size = 4,
+                     .validation = rows,
+                     .callbacks = {peek, coverage},
+                     .verbose = false});
   std::cout << coverage;
 
   std::vector<int> once_an_epoch(101, epochs);

@@ -1,10 +1,7 @@
-// Prints real numbers from inside a loss on every train_on_batch, and then asks check_loss why the
-// loss keeps falling while the predictions get worse.
+// Prints real numbers from inside a loss at every step, and then asks check_loss why the loss keeps
+// falling while the predictions get worse.
 #include <iostream>
-#include <traintap/layers/dense.hpp>
-#include <traintap/optimizers/sgd.hpp>
-#include <traintap/testing/check_loss.hpp>
-#include <traintap/train/trainer.hpp>
+#include <traintap/traintap.hpp>
 
 namespace tt = traintap;
 
@@ -15,24 +12,19 @@ int main() {
   model.input({2});
   model.add(tt::Dense(1));
 
-  int calls = 0;
-  const auto printing_loss = [&](auto y_true, auto y_pred) {
+  const auto loss = [](auto y_true, auto y_pred) {
     auto difference = y_true - y_pred;
-    std::cout << "step " << calls++ << ", y_true - y_pred:\n" << difference << '\n';
+    std::cout << "y_true - y_pred = " << tt::squeeze(difference, -1) << '\n';
     return tt::mean(difference);
   };
-  constexpr int steps = 3;
-  tt::Trainer trainer(model, printing_loss, tt::SGD({.learning_rate = 1}));
-  for (int step = 0; step < steps; ++step) {
+  tt::Trainer trainer(model, loss, tt::SGD({.learning_rate = 1}));
+  for (int step = 0; step < 3; ++step) {
     const tt::Logs logs = trainer.train_on_batch(x, y);
-    std::cout << "loss " << logs["loss"] << "\n\n";
+    std::cout << "loss = " << logs["loss"] << '\n';
   }
 
-  const tt::Report as_written =
-      tt::check_loss([](auto y_true, auto y_pred) { return tt::mean(y_true - y_pred); });
-  const tt::Report repaired = tt::check_loss(
-      [](auto y_true, auto y_pred) { return tt::mean(tt::square(y_true - y_pred), -1); });
-  std::cout << "mean(y_true - y_pred)\n" << as_written << "\nwith the square\n" << repaired;
-
-  return calls == steps && as_written.has("no floor") && repaired.ok() ? 0 : 1;
+  const auto silent_loss = [](auto y_true, auto y_pred) { return tt::mean(y_true - y_pred); };
+  const tt::Report report = tt::check_loss(silent_loss, {.shape = {1}});
+  std::cout << report;
+  return report.has("no floor") ? 0 : 1;
 }

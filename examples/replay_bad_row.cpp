@@ -9,8 +9,6 @@ namespace tt = traintap;
 
 namespace {
 
-constexpr const char* step_file = "bad-step.safetensors";
-
 tt::Model<> make_model() {
   tt::Model model({.seed = 7});
   model.input({4});
@@ -39,23 +37,24 @@ std::string failure_of(Action action) {
 }  // namespace
 
 int main() {
-  const Eigen::MatrixXf features = Eigen::MatrixXf::Random(1000, 4);
-  Eigen::VectorXf prices = features.rowwise().sum().array().exp();
+  Eigen::MatrixXd features(1000, 4);
+  for (int i = 0; i < features.size(); ++i) features(i) = tt::Random(1).uniform(i);
+  Eigen::VectorXd prices = features.rowwise().sum().array().exp();
   prices[613] = -1;  // somebody's code for "not known"
 
   const std::string first = failure_of([&] {
     tt::Model model = make_model();
-    tt::Trainer(model, log_price_error, tt::Adam())
-        .fit(features, prices,
-             {.batch_size = 4, .callbacks = {tt::NanGuard({.save_step = step_file})}});
+    tt::Trainer trainer(model, log_price_error, tt::Adam());
+    tt::NanGuard guard({.save_step = "bad-step.safetensors"});
+    trainer.fit(features, prices, {.batch_size = 4, .callbacks = {guard}});
   });
 
   std::cout << "The same step again:\n";
   const std::string again = failure_of([] {
     tt::Model model = make_model();
-    tt::Trainer(model, log_price_error, tt::Adam())
-        .replay(step_file, {.callbacks = {tt::PrintValues({.tensors = {"y_true", "probe/*"}}),
-                                          tt::NanGuard()}});
+    tt::Trainer trainer(model, log_price_error, tt::Adam());
+    tt::PrintValues print({.tensors = {"y_true", "probe/*"}});
+    trainer.replay("bad-step.safetensors", {.callbacks = {print, tt::NanGuard()}});
   });
   return again.find("row ids 613.") != std::string::npos && first.starts_with(again) ? 0 : 1;
 }

@@ -11,7 +11,6 @@ namespace tt = traintap;
 
 namespace {
 
-constexpr const char* directory = "rewind-run";
 constexpr tt::Index rows = 40'000;
 constexpr tt::Index bad_row = 31'337;
 
@@ -37,10 +36,8 @@ struct Run {
   std::vector<double> fit(const tt::Dataset<>& data) {
     std::vector<double> losses;
     auto keep_loss = tt::on_batch_end([&](const auto& e) { losses.push_back(e.loss()); });
-    trainer.fit(
-        data,
-        {.callbacks = {keep_loss, tt::FlightRecorder({.directory = directory, .overwrite = true})},
-         .verbose = false});
+    tt::FlightRecorder recorder({.directory = "rewind-run", .overwrite = true});
+    trainer.fit(data, {.callbacks = {keep_loss, recorder}, .verbose = false});
     return losses;
   }
 
@@ -61,11 +58,11 @@ int main() {
   const std::vector<double> losses = run.fit(data);
   const tt::Index step = worst_step(losses);
 
-  const tt::Snapshot<> past = tt::rewind(run.trainer, data, directory, step);
-  std::cout << "The worst step, brought back:\n"
-            << past << "\nsample_loss = " << past["sample_loss"] << "\n\n";
+  const tt::Snapshot<> past = tt::rewind(run.trainer, data, "rewind-run", step);
+  std::cout << past << "sample_loss = " << past["sample_loss"].to_string({.threshold = 8})
+            << "\n\n";
 
-  const tt::Spike spike = tt::explain_spike(run.trainer, data, directory, step);
+  const tt::Spike spike = tt::explain_spike(run.trainer, data, "rewind-run", step);
   std::cout << spike << "\n";
 
   const tt::Index culprit = spike.rows[0].id;

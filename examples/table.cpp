@@ -1,4 +1,5 @@
 // From a CSV file with text and gaps to a saved model. table_predict.cpp then scores new rows.
+#include <iostream>
 #include <traintap/traintap.hpp>
 
 namespace tt = traintap;
@@ -16,7 +17,12 @@ int main() {
   model.add(tt::Dense(1, {.activation = tt::Activation::sigmoid}));
   tt::Trainer trainer(model, tt::BinaryCrossentropy(), tt::Adam({.learning_rate = 0.01}),
                       {.metrics = {tt::Accuracy()}});
-  const tt::History history = trainer.fit(train, {.epochs = 12, .validation = held_out});
+  const tt::History history =
+      trainer.fit(train, {.epochs = 12, .validation = held_out, .verbose = false});
+  const double accuracy = history["val_accuracy"].back();
+  std::cout << "accuracy on the rows held out: " << accuracy << '\n';
+
   model.save("deliveries.safetensors", {.schema = orders.schema()});
-  return history["val_accuracy"].back() > 0.8 ? 0 : 1;
+  tt::export_onnx(model, "deliveries.onnx");
+  return accuracy > 0.8 ? 0 : 1;
 }

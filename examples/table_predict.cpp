@@ -3,6 +3,7 @@
 #include <traintap/traintap.hpp>
 
 #include <cmath>
+#include <filesystem>
 #include <iostream>
 
 namespace tt = traintap;
@@ -23,9 +24,9 @@ int main() {
     std::cout << "  " << orders.text_ids()[row] << ' ' << chances(row, 0) << '\n';
   }
 
-  const float single = model.predict(schema.row(
-      {{"vehicle", "bicycle"}, {"weather", "snow"}, {"distance_km", "11.5"}, {"parcels", ""}}))(0,
-                                                                                                0);
+  const tt::Dataset<> one_row = schema.row(
+      {{"vehicle", "bicycle"}, {"weather", "snow"}, {"distance_km", "11.5"}, {"parcels", ""}});
+  const float single = model.predict(one_row)(0, 0);
   std::cout << "the first of them, given as a single row: " << single << '\n';
   return std::abs(single - chances(0, 0)) < 1e-6 ? 0 : 1;
 }

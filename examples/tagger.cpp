@@ -19,8 +19,9 @@ tt::Dataset<> sentences(int count) {
     const tt::Random random = tt::Random(1).fork(row);
     const tt::Index length = 2 + random.below(7, 0);
     std::vector<int>& sentence = words[row];
-    for (tt::Index i = 0; i < length; ++i)
+    for (tt::Index i = 0; i < length; ++i) {
       sentence.push_back(1 + static_cast<int>(random.below(9, i + 1)));
+    }
     for (tt::Index i = 0; i < length; ++i) {
       const bool follows_1 = i > 0 && sentence[i - 1] == 1;
       const bool precedes_2 = i + 1 < length && sentence[i + 1] == 2;
@@ -74,10 +75,10 @@ int main() {
   tt::Trainer trainer(model, loss, tt::Adam({.learning_rate = 0.02}),
                       {.metrics = {tt::Accuracy()}});
   ShowTerms terms;
-  const tt::History history = trainer.fit(sentences(600), {.epochs = 4,
-                                                           .batch_size = 8,
-                                                           .validation_split = 0.2,
-                                                           .class_weight = {{1, 4.0}, {2, 4.0}},
-                                                           .callbacks = {terms}});
-  return terms.adds_up && history["val_accuracy"].back() > 0.98 ? 0 : 1;
+  trainer.fit(sentences(600), {.epochs = 4,
+                               .batch_size = 8,
+                               .validation_split = 0.2,
+                               .class_weight = {{1, 4.0}, {2, 4.0}},
+                               .callbacks = {terms}});
+  return terms.adds_up && trainer.history()["val_accuracy"].back() > 0.98 ? 0 : 1;
 }

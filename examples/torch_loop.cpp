@@ -120,6 +120,8 @@ int main() {
   torch::manual_seed(1);
   const torch::Tensor x = torch::randn({500, 6});
   const torch::Tensor y = x.mm(torch::randn({6, 2}));
-  return captures_every_layer(x, y) && diagnoses_dead_units(x, y) && names_backward_nan(x, y) ? 0
-                                                                                              : 1;
+  const bool captured = captures_every_layer(x, y);
+  const bool diagnosed = diagnoses_dead_units(x, y);
+  const bool named = names_backward_nan(x, y);
+  return captured && diagnosed && named ? 0 : 1;
 }

@@ -1,7 +1,6 @@
 // A class-weighted loss on an LSTM, as it is often posted and as it should be. The posted form has
 // three faults that Keras trains on without a word. The repaired form is watched from the inside.
 #include <iostream>
-#include <traintap/testing/check_loss.hpp>
 #include <traintap/traintap.hpp>
 #include <vector>
 
@@ -55,7 +54,7 @@ bool posted_targets_are_refused(const tt::Tensor<>& x) {
 bool only_the_repair_passes() {
   const tt::Report before = tt::check_loss(as_posted, {.task = tt::Task::categorical});
   const tt::Report after = tt::check_loss(repaired, {.task = tt::Task::categorical});
-  std::cout << "As posted, " << before << "\n\nRepaired, " << after << "\n\n";
+  std::cout << "As posted, " << before << "\nRepaired, " << after << '\n';
   return before.has("rewards wrong answers") && before.has("not finite") && after.ok();
 }
 
@@ -78,5 +77,8 @@ bool the_repair_trains(const tt::Tensor<>& x) {
 
 int main() {
   const tt::Tensor<> x(tt::RandomUniform{-1, 1}({10, 10, 10}, tt::Random(1)));
-  return posted_targets_are_refused(x) && only_the_repair_passes() && the_repair_trains(x) ? 0 : 1;
+  const bool refused = posted_targets_are_refused(x);
+  const bool checked = only_the_repair_passes();
+  const bool trained = the_repair_trains(x);
+  return refused && checked && trained ? 0 : 1;
 }

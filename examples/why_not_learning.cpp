@@ -32,7 +32,7 @@ tt::Report train(const tt::Batch<>& digits, const Recipe& recipe) {
   tt::Trainer trainer(model, tt::SparseCategoricalCrossentropy(),
                       tt::Adam({.learning_rate = recipe.learning_rate}),
                       {.metrics = {tt::Accuracy()}});
-  tt::Diagnosis diagnosis({.out = &std::cout});
+  tt::Diagnosis diagnosis;
   const tt::History history = trainer.fit(
       x, digits["y_true"],
       {.epochs = 8, .validation_split = 0.2, .callbacks = {diagnosis}, .verbose = false});

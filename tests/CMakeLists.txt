@@ -1,8 +1,8 @@
-# Files are found by where they are and what they are called; docs/installing.md lists the rules.
+# Files are found by where they are and what they are called; docs/contributing.md lists the rules.
 set(TRAINTAP_TEST_BATCH 16 CACHE STRING
   "How many files of unit_tests are merged into one translation unit; 0 merges none")
 set(TRAINTAP_TEST_TAG "" CACHE STRING "Build and run only the test cases with this Catch2 tag")
-set(TRAINTAP_PYTHON "" CACHE FILEPATH "A Python with the packages that docs/installing.md lists")
+set(TRAINTAP_PYTHON "" CACHE FILEPATH "A Python with the packages that docs/contributing.md lists")
 
 traintap_find_programs(benchmarks benchmarks/*.cpp)
 if(TRAINTAP_BUILD_BENCHMARKS)

@@ -1,4 +1,5 @@
-// The traintap command, which looks into captures and recordings. docs/tools.md describes it.
+// The traintap command, which looks into captures and recordings.
+// docs/recipes/look-from-outside.md shows its use.
 #include <CLI/CLI.hpp>
 
 #include <exception>

@@ -145,7 +145,7 @@ def weights_of(layer: Any) -> dict[str, Any]:
 
 
 class Converter:
-    """Collects the entries of a model file, as docs/saving-models.md describes them."""
+    """Collects the entries of a model file, as docs/design/formats.md describes them."""
 
     def __init__(self, model: Any) -> None:
         self.arrays: dict[str, np.ndarray] = {}

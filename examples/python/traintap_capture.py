@@ -1,6 +1,7 @@
 """Reads traintap's capture directories, and writes them from a Keras or a PyTorch training.
 
-It needs only NumPy. docs/tools.md shows its use, and docs/capture-directory.md the format.
+It needs only NumPy. docs/recipes/look-from-outside.md shows its use, and
+docs/design/formats.md describes the format.
 """
 
 import io

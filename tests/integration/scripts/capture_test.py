@@ -1,4 +1,4 @@
-"""NumPy reads a capture with the very lines that docs/capture-directory.md shows."""
+"""NumPy reads a capture with the very lines that docs/design/formats.md shows."""
 
 import contextlib
 import re
@@ -26,7 +26,7 @@ EXPECTED = [
 
 
 def documented_reader(folder):
-    page = (ROOT / "docs/capture-directory.md").read_text()
+    page = (ROOT / "docs/design/formats.md").read_text()
     names = {}
     with contextlib.chdir(folder):
         exec(re.search(r"```python\n(.*?)```", page, re.DOTALL).group(1), names)  # noqa: S102

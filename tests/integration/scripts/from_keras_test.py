@@ -133,9 +133,10 @@ def check_way_back():
     weights = {k.removeprefix("weight/"): v for k, v in saved.items() if k.startswith("weight/")}
     save_file(weights, "weights.safetensors")
     model = keras.models.clone_model(source)
-    page = (SCRIPT.parents[2] / "docs" / "saving-models.md").read_text()
+    page = (SCRIPT.parents[2] / "docs" / "from-keras.md").read_text()
+    section = page.split("## Move a model")[1]
     sys.path.append(str(SCRIPT.parent))
-    exec(page.split("```python")[1].split("```")[0], {"keras": keras, "model": model})  # noqa: S102
+    exec(section.split("```python")[1].split("```")[0], {"keras": keras, "model": model})  # noqa: S102
     np.testing.assert_allclose(model(fields["x"]), source(fields["x"]), 0, 1e-6, False)
 
 

@@ -20,8 +20,8 @@
 namespace traintap::detail {
 
 /// Saves a `fit` to its checkpoint and restores it from there. This class alone knows which entries
-/// a checkpoint has; docs/checkpoints.md lists them. Only rank 0 touches the files, but all ranks
-/// must make the same calls.
+/// a checkpoint has; docs/design/formats.md lists them. Only rank 0 touches the files, but all
+/// ranks must make the same calls.
 template <class T>
 class Checkpointer {
  public:

@@ -20,7 +20,7 @@ namespace traintap::detail {
 
 /// The append-only file beside a checkpoint, which holds the entries that only grow. The checkpoint
 /// records how much of it belongs to it, and a digest of that. So whatever a killed run appended
-/// after its last checkpoint is ignored. docs/checkpoints.md describes the format.
+/// after its last checkpoint is ignored. docs/design/formats.md describes the format.
 ///
 /// It is a template only so that a program that does not call `fit` does not compile it.
 template <class = void>

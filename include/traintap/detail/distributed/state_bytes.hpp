@@ -12,7 +12,7 @@
 #include "traintap/detail/support/tensor_access.hpp"
 
 // A `State` as bytes, which ranks exchange and a recording attaches to a step. So they are file
-// format; see docs/flight-recorder.md.
+// format; see docs/design/formats.md.
 namespace traintap::detail {
 
 class StateWriter {

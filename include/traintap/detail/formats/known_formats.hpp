@@ -24,10 +24,10 @@ inline constexpr int known_format_bytes = 256;
 /// The format of a file that begins with `start`, or null.
 inline const KnownFormat* known_format(std::string_view start) {
   constexpr std::string_view keras =
-      "Convert it with examples/python/from_keras.py; see docs/saving-models.md.";
+      "Convert it with examples/python/from_keras.py; see docs/from-keras.md.";
   constexpr std::string_view python =
       "Load it in Python, and save its arrays with safetensors' save_file, named <layer>/<weight> "
-      "and in Keras's layouts; see docs/saving-models.md.";
+      "and in Keras's layouts; see docs/from-keras.md.";
   constexpr std::string_view fetch = "Run \"git lfs pull\" to fetch the file itself.";
   static constexpr KnownFormat formats[] = {
       {"PK\3\4", "a Keras model (.keras)", keras, "metadata.json"},

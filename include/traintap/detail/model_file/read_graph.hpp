@@ -12,7 +12,7 @@
 #include "traintap/detail/support/index_map.hpp"
 #include "traintap/detail/support/read_count.hpp"
 
-// Builds a graph from the entries of a model file, which docs/saving-models.md lists.
+// Builds a graph from the entries of a model file, which docs/design/formats.md lists.
 namespace traintap::detail {
 
 inline constexpr std::string_view model_file_kind = "model";

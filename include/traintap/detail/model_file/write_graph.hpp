@@ -11,7 +11,7 @@
 #include "traintap/detail/model/weights_state.hpp"
 #include "traintap/detail/model_file/read_graph.hpp"
 
-// The entries of a model file, which docs/saving-models.md lists.
+// The entries of a model file, which docs/design/formats.md lists.
 namespace traintap::detail {
 
 template <class T>

@@ -6,7 +6,7 @@
 #include "traintap/detail/checkpoint/trainer_file.hpp"
 #include "traintap/detail/train/open_fit.hpp"
 
-// The entries of a keyframe, which docs/flight-recorder.md lists.
+// The entries of a keyframe, which docs/design/formats.md lists.
 
 namespace traintap::detail {
 

@@ -20,7 +20,7 @@ struct StepDigests {
   std::uint32_t weights = 0;
 };
 
-/// What a recording keeps of each step. Its bytes are file format; see docs/flight-recorder.md.
+/// What a recording keeps of each step. Its bytes are file format; see docs/design/formats.md.
 struct StepRecord {
   /// Never 0 in a record that was written whole.
   std::uint32_t checksum = 0;
