@@ -8,26 +8,34 @@ from xml.etree.ElementTree import Element, parse
 
 TYPES = {"class", "struct", "union", "concept"}
 QUOTED_NAME = re.compile(r"`((?:tt::|(?=[A-Z]\w*[a-z]))(\w+)(?:::(\w+))?)")
+RAW_MARKUP = re.compile(r"</?tt>|@ref|@code|`")
 
 
 def place(element: Element) -> str:
     location = element.find("location")
-    return "" if location is None else f"{location.get('file')}:{location.get('line')}"
+    if location is None:
+        return f"docs/reference/topics/{element.findtext('compoundname')}.md"
+    return f"{location.get('file')}:{location.get('line')}"
 
 
-def has_comment(element: Element) -> bool:
+def name_of(element: Element) -> str:
+    """The name of a class, a member or an enumerator, without its scope."""
+    name = element.findtext("compoundname", "") + element.findtext("name", "")
+    return name.split("::")[-1]
+
+
+def comment_of(element: Element) -> str:
     parts = element.findall("briefdescription") + element.findall("detaileddescription")
-    return any(text.strip() for part in parts for text in part.itertext())
+    return "".join(text for part in parts for text in part.itertext()).strip()
 
 
 def explains_itself(member: Element, owner: str) -> bool:
     """Destructors, copies, moves, and whatever is defaulted or deleted need no comment."""
-    name, arguments = member.findtext("name", ""), member.findtext("argsstring", "")
-    own_name = re.sub(r".*::", "", owner)
-    if name == f"~{own_name}" or arguments.endswith("=delete"):
+    name, arguments = name_of(member), member.findtext("argsstring", "")
+    if name == f"~{owner}" or arguments.endswith("=delete"):
         return True
-    copies = re.match(rf"\((const )?{own_name} &&?\w*\)", arguments)
-    return name in (own_name, "operator=") and bool(copies or arguments.endswith("=default"))
+    copies = re.match(rf"\((const )?{owner} &&?\w*\)", arguments)
+    return name in (owner, "operator=") and bool(copies or arguments.endswith("=default"))
 
 
 def public_members(compound: Element) -> Iterator[Element]:
@@ -37,52 +45,62 @@ def public_members(compound: Element) -> Iterator[Element]:
             yield member
 
 
-def missing_comments(compound: Element) -> Iterator[str]:
-    owner = compound.findtext("compoundname", "")
-    if compound.get("kind") in TYPES and not has_comment(compound):
-        yield f"{place(compound)}: {owner} has no comment"
+def check_comments(compound: Element) -> Iterator[str]:
+    named = [(compound, place(compound))] if compound.get("kind") in {*TYPES, "group"} else []
     for member in public_members(compound):
-        for name in [member, *member.findall("enumvalue")]:
-            if not has_comment(name) and not explains_itself(name, owner):
-                yield f"{place(member)}: {name.findtext('name')} has no comment"
+        named += [(each, place(member)) for each in [member, *member.findall("enumvalue")]]
+    for element, where in named:
+        comment = comment_of(element)
+        if not comment and not explains_itself(element, name_of(compound)):
+            yield f"{where}: {name_of(element)} has no comment"
+        if markup := RAW_MARKUP.search(comment):
+            yield f"{where}: {name_of(element)} shows {markup[0]} as text. Look for an unclosed quote."
 
 
-def unknown_names(compounds: list[Element]) -> Iterator[str]:
-    """Finds a `Class`, a `Class::member` or a `tt::name` in a comment that the code does not have."""
-    sources = sorted(path for path in Path().glob("[di]*/**/*") if path.is_file())
-    code = "".join(re.sub(r"//.*", "", path.read_text()) for path in sources if path.suffix == ".hpp")
-    words = set(re.findall(r"\w+", code))
-    members: dict[str, set[str]] = {}
-    bases: dict[str, list[str]] = {}
-    for compound in compounds:
-        name = re.sub(r".*::", "", compound.findtext("compoundname", ""))
-        members[name] = {member.findtext("name", "") for member in public_members(compound)}
-        members[name] |= {re.sub(r".*::", "", inner.text or "") for inner in compound.iter("innerclass")}
-        bases[name] = [re.sub(r"<.*", "", base.text or "") for base in compound.iter("basecompoundref")]
-        for member in compound.iter("memberdef"):
-            if values := {value.findtext("name", "") for value in member.iter("enumvalue")}:
-                members[member.findtext("name", "")] = values
+class Names:
+    """The names that a comment may refer to."""
 
-    def has(owner: str, member: str) -> bool:
-        if owner not in members:  # A base class under detail, whose members Doxygen has not seen.
-            return owner in words or owner.startswith("detail::")
-        return member in members[owner] or any(has(base, member) for base in bases.get(owner, []))
+    def __init__(self, compounds: list[Element], headers: list[Path]) -> None:
+        code = "".join(re.sub(r"//.*", "", header.read_text()) for header in headers)
+        self.words = set(re.findall(r"\w+", code))
+        self.members: dict[str, set[str]] = {}
+        self.bases: dict[str, list[str]] = {}
+        for compound in compounds:
+            owner = name_of(compound)
+            nested = {(inner.text or "").split("::")[-1] for inner in compound.iter("innerclass")}
+            self.members[owner] = nested | set(map(name_of, public_members(compound)))
+            self.bases[owner] = [(base.text or "").split("<")[0] for base in compound.iter("basecompoundref")]
+            for enum in compound.iterfind(".//memberdef[@kind='enum']"):
+                self.members[name_of(enum)] = set(map(name_of, enum.iter("enumvalue")))
 
-    for path in sources:
+    def has_member(self, owner: str, member: str) -> bool:
+        if owner not in self.members:  # Doxygen has not seen the members of an alias or an internal base.
+            return True
+        bases = self.bases.get(owner, [])
+        return member in self.members[owner] or any(self.has_member(base, member) for base in bases)
+
+    def check_references(self, path: Path) -> Iterator[str]:
+        """Finds each `Class`, `Class::member` or `tt::name` that the code does not have."""
         for number, line in enumerate(path.read_text().splitlines(), start=1):
-            is_published = path.suffix != ".hpp" or "///" in line
-            for text, name, member in QUOTED_NAME.findall(line) if is_published else []:
-                if name not in words or (member and not has(name, member)):
-                    yield f"{path}:{number}: {text} is no public name"
+            if path.suffix == ".md" or "///" in line:
+                for text, name, member in QUOTED_NAME.findall(line):
+                    if name not in self.words or (member and not self.has_member(name, member)):
+                        yield f"{path}:{number}: {text} is not a public name"
 
 
 def main() -> int:
     definitions = (parse(path).getroot().find("compounddef") for path in Path("xml").glob("*.xml"))
     compounds = [each for each in definitions if each is not None and each.get("prot") != "private"]
-    problems = {problem for compound in compounds for problem in missing_comments(compound)}
-    problems.update(unknown_names(compounds))
-    problems.update(Path("warnings.log").read_text().replace(f"{Path.cwd()}/", "").splitlines())
-    for problem in sorted(filter(None, problems)):
+    headers = list(Path("include").rglob("*.hpp"))
+    names = Names(compounds, headers)
+
+    problems = set(Path("warnings.log").read_text().replace(f"{Path.cwd()}/", "").splitlines())
+    for compound in compounds:
+        problems.update(check_comments(compound))
+    for path in [*headers, *Path("docs").rglob("*.*")]:
+        problems.update(names.check_references(path))
+    problems.discard("")
+    for problem in sorted(problems):
         print(problem.replace(".dox:", ".md:"))
     return 1 if problems else 0
 

@@ -17,9 +17,46 @@ HIDDEN = re.compile(
       | /\*\w+\*/""",
     re.VERBOSE | re.DOTALL,
 )
+NAMESPACE = re.compile(r"^namespace traintap \{|^\}  // namespace traintap$|\btraintap::", re.MULTILINE)
+COMMENT = re.compile(r"(?:^ *///.*\n)+", re.MULTILINE)
+
+CLASS = re.compile(r"^(?:class|struct|enum class) (\w+)[^;]*?\{\n(.*?)^\};", re.MULTILINE | re.DOTALL)
 FREE_FUNCTION = re.compile(r"^[^\s/#].*?\b(\w+)\(", re.MULTILINE)
-CLASS = re.compile(r"^(?:class|struct|enum) [^;]*?\{\n.*?^\};", re.MULTILINE | re.DOTALL)
 MEMBER = re.compile(r"^  [^\s/].*?\b(\w+)(?:\(| =|\{|;)", re.MULTILINE)
+PROSE = re.compile(
+    r"""```.*?``` | ///\ {5}[^\n]* | `(?P<code>[^`]*)` | "[^"]*" | @addtogroup[^\n]* | <tt>.*?</tt>
+      | (?P<link>\[[^\[\]]*\]\(@ref[^)]*\)) | (?P<word>\w+)""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Linker:
+    """Makes the names in backticks links, and no others. By itself, Doxygen would link every word that
+    is also a class, such as "Call", and would not link a function."""
+
+    def __init__(self, code: str) -> None:
+        classes = CLASS.findall(code)
+        self.classes = {name for name, _ in classes}
+        self.members = {member for _, body in classes for member in MEMBER.findall(body)}
+        self.functions = set(FREE_FUNCTION.findall(code))
+
+    def in_prose(self, text: str) -> str:
+        return PROSE.sub(self.replace, text)
+
+    def in_comments(self, text: str) -> str:
+        return COMMENT.sub(lambda comment: self.in_prose(comment[0]), text)
+
+    def replace(self, match: re.Match[str]) -> str:
+        if match["word"] in self.classes:
+            return f"%{match[0]}"
+        if match["link"]:  # Doxygen misreads a link that spans two lines.
+            line_break = r"\n */// "
+            return "".join(re.findall(line_break, match[0])) + re.sub(line_break, " ", match[0])
+        code = match["code"] or ""
+        name = code.removeprefix("tt::")
+        if name in self.functions and code not in self.members:
+            return f'<tt>@ref {name} "{code}"</tt>'
+        return match[0]
 
 
 def hide(match: re.Match[str]) -> str:
@@ -27,55 +64,42 @@ def hide(match: re.Match[str]) -> str:
     return match[0].strip("/*") if match[0].startswith("/*") else "\n" * match[0].count("\n")
 
 
-def in_topic(text: str, topic: str) -> str:
+def in_topic(header: str, topic: str) -> str:
     """Drops the namespace too, outside which Doxygen would not link the names in a topic's text."""
-    text = re.sub(r"^namespace traintap \{|^\}  // namespace traintap$|\btraintap::", "", text, flags=re.MULTILINE)
-    return text.replace("#pragma once\n", f"/** @file */ /** @addtogroup {topic}\n@{{ */", 1) + "/** @} */\n"
+    opening = f"/** @file */ /** @addtogroup {topic}\n@{{ */"
+    return NAMESPACE.sub("", header).replace("#pragma once\n", opening, 1) + "/** @} */\n"
 
 
-def with_links(text: str, functions: set[str], members: set[str]) -> str:
-    """Doxygen links a `Class` and a `Class::member` by itself, but not a `function` or `tt::function`."""
-
-    def link(match: re.Match[str]) -> str:
-        text, namespace, name = match.groups()
-        is_function = name in functions and (namespace or name not in members)
-        return f'<tt>@ref {name} "{text}"</tt>' if is_function else match[0]
-
-    return re.sub(r"`((tt::)?(\w+))`", link, text)
-
-
-def topic_definition(page: Path) -> str:
-    title, _, introduction = page.read_text().partition("\n")
-    return f"/** @addtogroup {page.stem} {title.lstrip('# ')}\n{introduction}*/\n"
+def introduction(page: Path) -> str:
+    text = page.read_text().replace("#", f"@addtogroup {page.stem}", 1)
+    return "".join(f"/// {line}\n" for line in text.splitlines())
 
 
 def prepare(root: Path) -> None:
-    library, reference = root / "include/traintap", root / "docs/reference"
+    reference = root / "docs/reference"
     headers = {
         header: HIDDEN.sub(hide, header.read_text())
-        for header in library.glob("*/*.hpp")
+        for header in root.glob("include/traintap/*/*.hpp")
         if header.parent.name != "detail"
     }
-    code = "".join(headers.values())
-    functions = set(FREE_FUNCTION.findall(code))
-    members = set(MEMBER.findall("".join(CLASS.findall(code))))
+    linker = Linker("".join(headers.values()))
+    copies = {path: linker.in_comments(in_topic(text, path.parent.name)) for path, text in headers.items()}
 
-    copies = {header: in_topic(text, header.parent.name) for header, text in headers.items()}
-    copies[reference / "index.md"] = (reference / "index.md").read_text()
+    # The front page gives the topics their order.
+    front_page = (reference / "index.md").read_text()
+    copies[reference / "index.md"] = linker.in_prose(front_page)
+    topics = {topic: title for title, topic in re.findall(r"\n\| \[(.+?)\]\(@ref (\w+)\)", front_page)}
+    Path("topics.dox").write_text("".join(f"/** @defgroup {key} {topics[key]} */\n" for key in topics))
     for topic in {header.parent.name for header in headers}:
         page = reference / "topics" / f"{topic}.md"
-        if not page.exists():
-            sys.exit(f"include/traintap/{topic} needs an introduction in {page}")
-        copies[page.with_suffix(".dox")] = topic_definition(page)
+        if topic not in topics or not page.exists():
+            sys.exit(f"include/traintap/{topic} needs a row in index.md, and an introduction in {page}")
+        copies[page.with_suffix(".dox")] = linker.in_comments(introduction(page))
+
     for original, text in copies.items():
         copy = original.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(with_links(text, functions, members))
-
-    # The topics are listed in the order in which the front page names them.
-    order = re.findall(r"^\| \[(.+?)\]\(@ref (\w+)\)", copies[reference / "index.md"], re.MULTILINE)
-    groups = "".join(f"/** @defgroup {topic} {title} */\n" for title, topic in order)
-    Path("topics.dox").write_text(groups)
+        copy.write_text(text)
 
 
 if __name__ == "__main__":

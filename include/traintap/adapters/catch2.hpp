@@ -20,17 +20,30 @@
 
 namespace traintap {
 
-/// Matches a `Report` without findings: `REQUIRE_THAT(tt::check_loss(loss), tt::Passes())`. A
-/// failure prints the findings.
+/// A Catch2 matcher for a `Report` without findings. A failure prints the findings.
+///
+/// ```cpp
+/// TEST_CASE("the loss has none of the common faults") {
+///   REQUIRE_THAT(tt::check_loss(tt::Huber()), tt::Passes());
+/// }
+/// ```
 class Passes : public detail::CatchMatcher<Report> {
  public:
+  /// Whether the report is `ok()`. Catch2 calls this.
   bool match(const Report& report) const override { return report.ok(); }
+  /// The matcher's description in Catch2's output.
   std::string describe() const override { return "passes"; }
 };
 
-/// Matches a loss in which `compare_losses` finds no difference from the reference:
-/// `REQUIRE_THAT(mine, tt::SameLossAs(tt::Huber(), {.shape = {3}}))`. A failure prints the
-/// findings.
+/// A Catch2 matcher for a loss in which `compare_losses` finds no difference from a reference. A
+/// failure prints the findings.
+///
+/// ```cpp
+/// TEST_CASE("my loss is the mean squared error") {
+///   const auto mine = [](auto y_true, auto y_pred) { return tt::square(y_true - y_pred); };
+///   REQUIRE_THAT(mine, tt::SameLossAs(tt::MeanSquaredError(), {.shape = {3}}));
+/// }
+/// ```
 template <class Reference>
 class SameLossAs : public detail::CatchMatcher<Loss<double>> {
  public:
@@ -39,14 +52,17 @@ class SameLossAs : public detail::CatchMatcher<Loss<double>> {
                       std::optional<double> tolerance = {})
       : reference_(std::move(reference)), options_(std::move(options)), tolerance_(tolerance) {}
 
-  /// Catch2 calls these. The first also takes a loss that is written for float alone.
+  /// Compares any loss with the reference, even one that is written for float alone. Catch2 calls
+  /// this.
   template <class F>
   bool match(const F& loss) const {
     const Report report = compare_losses(loss, reference_, options_, tolerance_);
     findings_ = report.ok() ? "" : detail::str_cat('\n', report);
     return report.ok();
   }
+  /// Compares a `Loss<double>` with the reference. Catch2 calls this.
   bool match(const Loss<double>& loss) const override { return match<Loss<double>>(loss); }
+  /// The matcher's description in Catch2's output, with the latest findings.
   std::string describe() const override { return "is the same loss as the reference" + findings_; }
 
  private:
@@ -56,7 +72,8 @@ class SameLossAs : public detail::CatchMatcher<Loss<double>> {
   mutable std::string findings_;
 };
 
-/// As in NumPy, a number is close if |actual - expected| <= absolute + relative * |expected|.
+/// The tolerance of `AllClose`. As in NumPy, a number is close if |actual - expected| <= absolute +
+/// relative * |expected|.
 struct Tolerance {
   /// The error allowed, as a fraction of the expected number.
   double relative = 1e-5;
@@ -64,16 +81,19 @@ struct Tolerance {
   double absolute = 1e-8;
 };
 
-/// Matches an array of any kind whose numbers are close to the expected ones:
-/// `REQUIRE_THAT(actual, tt::AllClose(expected))`. The shapes must be equal, and NaN is close to
-/// nothing. A failure prints both arrays and names the worst index.
+/// A Catch2 matcher for an array of any kind whose numbers are close to the expected ones:
+/// `REQUIRE_THAT(actual, tt::AllClose(expected))`.
+///
+/// The shapes must be equal, and NaN is close to nothing. A failure prints both arrays and names
+/// the worst index.
 class AllClose : public detail::CatchMatcher<Array> {
  public:
   /// Keeps a copy of `expected`.
   explicit AllClose(const Array& expected, const Tolerance& tolerance = {});
 
-  /// Catch2 calls these two.
+  /// Whether the array is close to the expected one. Catch2 calls this.
   bool match(const Array& array) const override;
+  /// The matcher's description in Catch2's output, with the reason for the latest failure.
   std::string describe() const override;
 
  private:

@@ -13,7 +13,7 @@ namespace traintap {
 
 /// The options of `read_parquet`. Columns are given by their exact names in the file.
 struct ParquetOptions {
-  /// The column of "y_true". A column of text becomes class indices.
+  /// The column that becomes "y_true". A column of text becomes class indices.
   std::string target{};
   /// The columns that lie side by side in "x". If this and `inputs` are both empty, "x" gets all
   /// columns that have no other use, except a pandas index.
@@ -22,7 +22,7 @@ struct ParquetOptions {
   NamedInputs<std::vector<std::string>> inputs{};
   /// Columns to leave out of the default "x".
   std::vector<std::string> ignore{};
-  /// The column of "sample_weight".
+  /// The column that becomes "sample_weight".
   std::string weight{};
   /// An integer column of row ids. Without it, or if it holds text, rows are numbered from 0
   /// through all files.
@@ -31,7 +31,8 @@ struct ParquetOptions {
   std::vector<std::string> extras{};
   /// A text target's labels in class order. Without them, its column is read first and sorted.
   std::vector<std::string> classes{};
-  /// For each other column of text, the texts that become 0, 1, 2 and so on. See `parquet_labels`.
+  /// For each other column of text, the texts that become 0, 1, 2 and so on. A text that is not
+  /// listed is an error. `parquet_labels` makes such a list.
   std::map<std::string, std::vector<std::string>> categories{};
   /// Whether to leave out a row with a null or a NaN. Without this and `fill_missing`, such a cell
   /// is an error.
@@ -50,8 +51,8 @@ struct ParquetOptions {
   std::vector<std::string> one_hot{};
   /// Input columns whose values become the indices 1, 2 and so on, for an `Embedding`.
   std::vector<std::string> indexed{};
-  /// What the gaps of input columns get. It takes precedence over `drop_missing` and
-  /// `fill_missing`, and leaves out no row.
+  /// How to fill the missing values of input columns, such as `Fill::median`. It takes precedence
+  /// over `drop_missing` and `fill_missing`, and leaves out no row.
   ColumnFills fill{};
   /// What was learned from the training file. It takes the place of the options that choose the
   /// inputs, their encodings and fills, and the classes. Its target is read if the file has that
@@ -60,8 +61,8 @@ struct ParquetOptions {
   /// Whether a category that the schema lacks is an error. Otherwise it becomes zeros, with a
   /// warning. The schema passes this on.
   bool refuse_unseen = false;
-  /// For a column of lists, the length to which zeros are appended. A longer list loses its end,
-  /// with a warning.
+  /// Pads a column's lists with zeros to one length, as in `{{"tokens", 128}}`. A longer list loses
+  /// its end, with a warning.
   std::map<std::string, Count> pad_to{};
 };
 

@@ -27,8 +27,10 @@ struct LossByEpoch {
   xt::xarray<double> loss{};
 };
 
-/// The loss of every row of the store's training batches, across epochs. The phase is chosen as in
-/// `suspect_labels`. It is an error if "sample_loss" was not collected whole.
+/// Returns the loss of every training row in every epoch. It ranks nothing and leaves no row out.
+///
+/// The phase is chosen as in `suspect_labels`. It is an error unless "sample_loss" was collected
+/// without a reducer.
 template <class T>
 [[gnu::always_inline]] inline LossByEpoch loss_by_epoch(const Store<T>& store,
                                                         const Filter& filter = {}) {

@@ -8,37 +8,41 @@
 
 namespace traintap {
 
-/// How `suspect_labels`, `RowDynamics` and the report read targets and predictions.
+/// How `suspect_labels`, `RowDynamics` and `write_report` read targets and predictions.
 struct RowOptions {
   /// The name of the output to judge, if the model has several.
   std::string output{};
-  /// What the predictions are. By default that is inferred: targets that are all class indices,
-  /// one-hot rows, or 0 and 1 mean classes, and the predictions are then probabilities if they all
-  /// can be, and logits otherwise.
+  /// What the predictions are. By default this is inferred.
+  ///
+  /// Targets that are all class indices, one-hot rows, or 0 and 1 mean classes. The predictions are
+  /// then probabilities if they all can be, and logits otherwise. Any other targets, sequences
+  /// included, mean `PredictionKind::values`.
   std::optional<PredictionKind> predictions{};
 };
 
-/// How one row fared over the times that it was seen. The fields from `label` on are for classes.
+/// The statistics of one row, over all the times that the model saw it. The fields from `label` on
+/// apply only to classification.
 struct RowStatistics {
   /// The row's id.
   Index id = 0;
-  /// Higher is more suspect. With classes it is minus `margin`, and otherwise `mean_loss`.
+  /// How suspect the row is, where higher is worse. With classes it is minus `margin`, and
+  /// otherwise `mean_loss`.
   double score = 0;
-  /// How often the row was seen. Times with weight 0 or an ignored label count neither here nor
-  /// below. Nor do times with a NaN or an infinity, and a row that has only those is the most
+  /// How often the row was seen. A time at which it had weight 0, an ignored label, a NaN or an
+  /// infinity counts neither here nor in the other fields. A row that was never finite is the most
   /// suspect.
   Index seen = 0;
 
-  /// The mean of the row's "sample_loss", without the steps that have weight 0 or an ignored label.
-  /// If that was not collected, the cross-entropy or the mean squared error stands in for it.
+  /// The mean of the row's "sample_loss", without the time steps that have weight 0 or an ignored
+  /// label. If that was not collected, the cross-entropy or the mean squared error is used.
   double mean_loss = 0;
   /// That loss the last time that the row was seen.
   double last_loss = 0;
 
   /// The class that the row's target names, or -1 without classes.
   Index label = -1;
-  /// The class with the highest mean prediction, or -1 without classes. Of more than 100 classes,
-  /// each row follows only its 16 leading ones, so this is an estimate if more take turns to lead.
+  /// The class with the highest mean prediction, or -1 without classes. With more than 100 classes,
+  /// only each row's 16 leading ones are tracked, so this may be an estimate.
   Index preferred = -1;
   /// The mean of the label's probability.
   double confidence = 0;

@@ -20,8 +20,15 @@ struct BestWeightsOptions {
   MonitorMode mode = MonitorMode::automatic;
 };
 
-/// Keeps the weights of the best epoch so far in a file that `load_weights` reads. Each run starts
-/// afresh. Among several ranks, only rank 0 writes.
+/// Keeps the weights of the best epoch so far in a file, which `Model::load_weights` reads.
+///
+/// ```cpp
+/// tt::BestWeights best("best.safetensors", {.monitor = "val_loss"});
+/// trainer.fit(data, {.epochs = 50, .validation = validation, .callbacks = {best}});
+/// model.load_weights("best.safetensors");
+/// ```
+///
+/// Each run starts afresh. Among several ranks, only rank 0 writes.
 template <class T = float>
 class BestWeights : public Callback<T> {
  public:
@@ -43,7 +50,7 @@ class BestWeights : public Callback<T> {
   void save_state(State& state) override;
   /// Restores them and writes the file again, as it may be from an epoch after the checkpoint.
   void load_state(const State& state) override;
-  /// "BestWeights", which a subclass does not inherit.
+  /// Returns "BestWeights". A subclass does not inherit this key.
   std::string state_key() const override { return detail::built_in_key(*this, "BestWeights"); }
 
  private:

@@ -13,8 +13,11 @@ namespace traintap {
 struct RowSet {
   /// The ids from `first` to `last`, both included.
   struct Range {
+    /// The lowest id.
     Index first = 0;
+    /// The highest id.
     Index last = 0;
+    /// Whether both ends are equal.
     friend bool operator==(const Range&, const Range&) = default;
   };
   /// The most ranges that a set lists.
@@ -45,11 +48,12 @@ struct PassCoverage {
   /// Rows that the source counts, or that another epoch had, and that did not arrive. If each epoch
   /// takes only a part of the source, the last epoch lists the rows that arrived in none.
   RowSet missed{};
-  /// Rows that arrived more than once, unless `repeat` accounts for that.
+  /// Rows that arrived more than once, unless `Dataset::repeat` accounts for that.
   RowSet repeated{};
   /// Rows in a step whose update was skipped.
   RowSet skipped{};
-  /// Whether every row was due. It is false if a set number of steps may not reach them all.
+  /// Whether every row should have arrived. It is false if a set number of steps may not reach them
+  /// all.
   bool whole = true;
   /// Whether the ids in `missed` are a guess, which is right if ids are positions from 0.
   bool guessed_ids = false;
@@ -61,6 +65,7 @@ struct Leak {
   Index validation_id = 0;
   /// The lowest id among the training rows that it equals.
   Index training_id = 0;
+  /// Whether both ids are equal.
   friend bool operator==(const Leak&, const Leak&) = default;
 };
 

@@ -16,11 +16,14 @@ struct CSVLoggerOptions {
   bool append = false;
 };
 
-/// Writes each epoch's logs as a row of a CSV file, at full precision. A key that first appears in
-/// a later epoch adds a column, and a key that an epoch lacks leaves its cell empty. Among several
-/// ranks, only rank 0 writes.
+/// Writes each epoch's logs as a row of a CSV file, at full precision.
 ///
-/// The first column is the epoch's number, so a key "epoch" gets the column "logged_epoch".
+/// A key that first appears in a later epoch adds a column, and a key that an epoch lacks leaves
+/// its cell empty. The first column is the epoch's number, so a key "epoch" gets the column
+/// "logged_epoch". A key that a spreadsheet would take for a formula gets a leading apostrophe.
+///
+/// During a run it locks "<path>.traintap-lock", so a second logger on the same file is an error.
+/// Among several ranks, only rank 0 writes.
 template <class T = float>
 class CSVLogger : public Callback<T> {
  public:
@@ -50,7 +53,7 @@ class CSVLogger : public Callback<T> {
   void save_state(State& state) override;
   /// Takes the file back to the checkpoint, so that a resumed run writes no epoch twice.
   void load_state(const State& state) override;
-  /// "CSVLogger", which a subclass does not inherit.
+  /// Returns "CSVLogger". A subclass does not inherit this key.
   std::string state_key() const override { return detail::built_in_key(*this, "CSVLogger"); }
 
  private:

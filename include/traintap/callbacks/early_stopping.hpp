@@ -30,8 +30,15 @@ struct EarlyStoppingOptions {
   Count start_from_epoch = 0;
 };
 
-/// Stops training when a metric has stopped improving. NaN is never an improvement. Each run starts
-/// afresh.
+/// Stops training when a metric has stopped improving, as in Keras.
+///
+/// ```cpp
+/// tt::EarlyStopping stop({.patience = 3, .restore_best_weights = true});
+/// trainer.fit(data, {.epochs = 100, .validation = validation, .callbacks = {stop}});
+/// ```
+///
+/// NaN is never an improvement. Each run starts afresh. A run that it has stopped trains no further
+/// when it is resumed.
 template <class T = float>
 class EarlyStopping : public Callback<T> {
  public:
@@ -55,10 +62,11 @@ class EarlyStopping : public Callback<T> {
   /// Restores the best weights if that was asked for, unless the run failed.
   void on_train_end(const TrainEnd<T>& e) override;
 
-  /// A checkpoint keeps the best value, its epoch and weights, and how long the wait has been.
+  /// Saves the best value, its epoch and weights, and the number of epochs since then.
   void save_state(State& state) override;
+  /// Restores them.
   void load_state(const State& state) override;
-  /// "EarlyStopping", which a subclass does not inherit.
+  /// Returns "EarlyStopping". A subclass does not inherit this key.
   std::string state_key() const override { return detail::built_in_key(*this, "EarlyStopping"); }
 
  private:

@@ -9,6 +9,13 @@
 namespace traintap {
 
 /// Sets the learning rate at the start of each epoch, as in Keras.
+///
+/// ```cpp
+/// tt::LearningRateScheduler decay([](tt::Index epoch, double rate) {
+///   return epoch < 10 ? rate : 0.9 * rate;
+/// });
+/// trainer.fit(data, {.epochs = 30, .callbacks = {decay}});
+/// ```
 template <class T = float>
 class LearningRateScheduler : public Callback<T> {
  public:

@@ -4,8 +4,9 @@ namespace traintap {
 
 /// Which way a monitored metric improves.
 enum class MonitorMode {
-  /// Decided by the metric's name. That works for the losses and the built-in metrics, and any
-  /// other name is an error.
+  /// Decided by how the metric's name ends. Higher is better for "accuracy", "auc", "precision"
+  /// and "recall", and lower for "loss", "mae", "mse", "rmse" and "error". Any other name is an
+  /// error.
   automatic,
   /// Lower is better.
   min,

@@ -8,7 +8,7 @@
 
 namespace traintap {
 
-/// What `NanGuard` does about a step that is not finite.
+/// The options of `NanGuard`.
 struct NanGuardOptions {
   /// Skips the batch's update and goes on, rather than throwing. The first skip prints a warning.
   bool skip = false;
@@ -17,17 +17,31 @@ struct NanGuardOptions {
   std::filesystem::path save_step{};
 };
 
-/// Keeps NaN and infinity out of the weights. It throws an error that names the first cause, the
-/// step and the rows. Put it after callbacks that change gradients.
+/// Throws an error before a NaN or an infinity reaches the weights. The message names the first
+/// cause, the step and the rows.
+///
+/// ```cpp
+/// trainer.fit(data, {.callbacks = {tt::NanGuard({.save_step = "bad.safetensors"})}});
+/// ```
+///
+/// The cause is an input and its column, a weight, an operation of a layer or the loss in the
+/// forward or the backward pass, or an update that would overflow. The search runs only once the
+/// loss or a gradient is not finite, so a deliberate mask of -inf does not set it off. It works
+/// under -ffast-math too.
+///
+/// List it after any callback that changes gradients. In a loop of your own it searches the
+/// published values, including every `tt::tap` of a libtorch module. Among several ranks, all of
+/// them name the cause and the rank that had it.
 template <class T = float>
 class NanGuard : public Callback<T> {
  public:
   /// Throws at the first step that is not finite.
   NanGuard() = default;
-  /// May skip such steps instead, and save the first one.
+  /// The options can make it skip such steps instead, and save the first one.
   explicit NanGuard(NanGuardOptions options);
 
-  /// The number of updates that this run has skipped.
+  /// The number of updates that this run has skipped. Among several ranks, read it on rank 0, which
+  /// has rows in every batch.
   Index skipped() const { return skipped_; }
   /// Why the first of them was skipped. It is empty if none was.
   std::string first_cause() const { return first_cause_; }
@@ -43,10 +57,11 @@ class NanGuard : public Callback<T> {
   /// With `skip`, throws if a loop of your own never called `gradients`, as it then cannot skip.
   void on_batch_end(const BatchEnd<T>& e) override;
 
-  /// A checkpoint keeps `skipped` and `first_cause`.
+  /// Saves `skipped()` and `first_cause()`.
   void save_state(State& state) override;
+  /// Restores them.
   void load_state(const State& state) override;
-  /// "NanGuard", which a subclass does not inherit.
+  /// Returns "NanGuard". A subclass does not inherit this key.
   std::string state_key() const override { return detail::built_in_key(*this, "NanGuard"); }
 
  private:

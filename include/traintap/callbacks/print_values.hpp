@@ -14,8 +14,8 @@ namespace traintap {
 
 /// What `PrintValues` prints, how often and where.
 struct PrintValuesOptions {
-  /// The names to print, as a collector takes them: "y_pred", "probe/*". A name that matches
-  /// nothing in the first printed batch is an error. The default is y_true, y_pred and loss.
+  /// The names to print, as in `CollectorOptions::tensors`. The default is "y_true", "y_pred" and
+  /// "loss". A name that matches nothing in the first printed batch is an error.
   std::vector<std::string> tensors{std::string(detail::value_name::y_true),
                                    std::string(detail::value_name::y_pred),
                                    std::string(detail::value_name::loss)};
@@ -29,7 +29,12 @@ struct PrintValuesOptions {
   std::ostream* out = &std::cout;
 };
 
-/// Prints the chosen values of a step, shortened as NumPy does.
+/// Prints the chosen [values](@ref hooks) of each step, shortened as NumPy does. Among several
+/// ranks, each prints its own rows under its number.
+///
+/// ```cpp
+/// trainer.fit(data, {.callbacks = {tt::PrintValues({.tensors = {"y_pred"}, .every = 100})}});
+/// ```
 template <class T = float>
 class PrintValues : public Callback<T> {
  public:

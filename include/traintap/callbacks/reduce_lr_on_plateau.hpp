@@ -29,7 +29,8 @@ struct ReduceLROnPlateauOptions {
   double min_lr = 0;
 };
 
-/// Lowers the learning rate when a metric has stopped improving. Each run starts afresh.
+/// Lowers the learning rate when a metric has stopped improving, as in Keras. NaN is never an
+/// improvement. Each run starts afresh.
 template <class T = float>
 class ReduceLROnPlateau : public Callback<T> {
  public:
@@ -46,10 +47,11 @@ class ReduceLROnPlateau : public Callback<T> {
   /// Adds this epoch's "learning_rate" to the logs, and then lowers it if the patience is used up.
   void on_epoch_end(const EpochEnd<T>& e) override;
 
-  /// A checkpoint keeps the best value, how long the wait has been, and the rest of the cooldown.
+  /// Saves the best value, the number of epochs without improvement, and the rest of the cooldown.
   void save_state(State& state) override;
+  /// Restores them.
   void load_state(const State& state) override;
-  /// "ReduceLROnPlateau", which a subclass does not inherit.
+  /// Returns "ReduceLROnPlateau". A subclass does not inherit this key.
   std::string state_key() const override {
     return detail::built_in_key(*this, "ReduceLROnPlateau");
   }

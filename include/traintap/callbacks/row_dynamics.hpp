@@ -14,8 +14,18 @@ template <class T>
 class RowTracker;
 }
 
-/// Ranks rows as `suspect_labels` does for a store, but without keeping the batches. Its memory
-/// grows with the rows and not with the steps or the classes. It adds up across runs.
+/// Ranks the training rows by how likely their labels are to be wrong. It gives the result of
+/// `tt::suspect_labels` without keeping the batches.
+///
+/// ```cpp
+/// tt::RowDynamics dynamics;
+/// trainer.fit(data, {.epochs = 10, .callbacks = {dynamics}});
+/// std::cout << "The most suspect row is " << dynamics.suspect_labels().front().id << '\n';
+/// ```
+///
+/// Its memory grows with the rows, and not with the steps or the classes. It accumulates across
+/// runs. Among several ranks it is an error, so capture the run and call `tt::suspect_labels` on
+/// the merged store.
 template <class T = float>
 class RowDynamics : public Callback<T> {
  public:
@@ -44,10 +54,11 @@ class RowDynamics : public Callback<T> {
   /// Adds the rows of a step that threw.
   void keep_failed_step(const BatchEnd<T>& e) override;
 
-  /// A checkpoint keeps the statistics of all rows.
+  /// Saves the statistics of all rows.
   void save_state(State& state) override;
+  /// Restores them.
   void load_state(const State& state) override;
-  /// "RowDynamics", which a subclass does not inherit.
+  /// Returns "RowDynamics". A subclass does not inherit this key.
   std::string state_key() const override { return detail::built_in_key(*this, "RowDynamics"); }
 
  private:

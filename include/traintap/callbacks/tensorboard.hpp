@@ -15,14 +15,31 @@ namespace traintap {
 struct TensorBoardOptions {
   /// Logs the metrics of every n-th training step.
   Count every = 1;
-  /// Names to log as histograms, as a collector takes them: `{"weight/*", "grad/weight/*"}`.
+  /// The names of the values to log as histograms, as in `CollectorOptions::tensors`.
   std::vector<std::string> histograms{};
   /// Logs the histograms of every n-th training step.
   Count histogram_every = 100;
 };
 
-/// Writes event files for TensorBoard, with the training step as the horizontal axis. `evaluate`
-/// and `predict` write nothing. Among several ranks, only rank 0 writes.
+/// Writes event files for TensorBoard, without needing Python. View them with
+/// `tensorboard --logdir logs`.
+///
+/// ```cpp
+/// tt::TensorBoard board("logs/first", {.every = 10, .histograms = {"weight", "grad/weight"}});
+/// trainer.fit(data, {.epochs = 10, .callbacks = {board}});
+/// ```
+///
+/// A training step's logs get the tags "batch/<key>". An epoch's logs, including those of
+/// validation, get "epoch/<key>" at its last step. A histogram has its value's own name, and sorts
+/// the finite numbers into 30 equal buckets. The horizontal axis is always the training step, and
+/// TensorBoard keeps numbers as float32.
+///
+/// `evaluate` and `predict` write nothing. Among several ranks only rank 0 writes, so a histogram
+/// of a value with rows shows its shard.
+///
+/// No event file is ever deleted. A resumed run starts a new file, and writes the steps after the
+/// checkpoint again. TensorBoard's default loader replaces a tag's old points when that tag is next
+/// written, and with `--load_fast=false` they go at once.
 template <class T = float>
 class TensorBoard : public Callback<T> {
  public:
@@ -55,7 +72,7 @@ class TensorBoard : public Callback<T> {
   void save_state(State& state) override;
   /// Goes back to the checkpoint's step in a new file, so that a resumed run shows no step twice.
   void load_state(const State& state) override;
-  /// "TensorBoard", which a subclass does not inherit.
+  /// Returns "TensorBoard". A subclass does not inherit this key.
   std::string state_key() const override { return detail::built_in_key(*this, "TensorBoard"); }
 
  private:

@@ -9,9 +9,30 @@
 
 namespace traintap {
 
-/// A callback that copies the named values of each batch into a `Store`. It works in `fit`,
-/// `evaluate`, `predict`, `train_on_batch` and a loop of your own, and appends across runs until
-/// `clear` is called.
+/// A callback that copies named values out of each batch, and keeps them in a `Store`.
+///
+/// ```cpp
+/// tt::Collector collector;
+/// trainer.fit(x, y, {.epochs = 2, .batch_size = 8, .callbacks = {collector}});
+///
+/// const tt::Store<>& store = collector.store();
+/// std::cout << store[0].row_ids() << store[0]["y_pred"];
+/// const xt::xarray<float> predictions = store.by_row("y_pred", {.epoch = 1});
+/// ```
+///
+/// By default it keeps the inputs, targets, predictions, sample weights and losses of every batch
+/// in memory. `CollectorOptions` chooses other [values](@ref hooks), fewer batches, or a directory.
+///
+/// It works in `fit`, `evaluate`, `predict`, `train_on_batch` and a loop of your own, and appends
+/// across runs until you call `clear`. With a `Model<double>`, write `Collector<double>`.
+///
+/// - Values are read in `on_batch_end`, so weights are those after the update. Gradients are read
+///   in `on_gradients`, as the callbacks before the collector left them.
+/// - A skipped step is kept like any other. A step that throws after its loss was computed is
+///   always kept, and may lack gradients. `Snapshot::outcome` marks both.
+/// - A checkpoint holds no batches. So if a run resumes in a new process, a collector in memory
+///   counts the earlier batches as dropped. One with a directory keeps them all.
+/// - Among several ranks, each collector keeps its own rank's rows.
 template <class T = float>
 class Collector : public Callback<T> {
  public:
@@ -50,14 +71,14 @@ class Collector : public Callback<T> {
   /// Unlocks the directory. After a finished run, a name that never matched is an error.
   void on_train_end(const TrainEnd<T>& e) override;
 
-  /// Saves how far the capture has come, but not its batches.
+  /// Saves the length of the capture, but not its batches.
   void save_state(State& state) override;
   /// Whether `state` was saved for this collector's capture or directory.
   bool recognizes(const State& state) const override;
   /// Takes the capture back to the checkpoint, so that a resumed run stores no step twice. A new
   /// collector in memory counts the batches before the checkpoint as dropped.
   void load_state(const State& state) override;
-  /// "Collector", which a subclass does not inherit.
+  /// Returns "Collector". A subclass does not inherit this key.
   std::string state_key() const override { return detail::built_in_key(*this, "Collector"); }
 
  private:

@@ -7,8 +7,9 @@
 
 namespace traintap {
 
-/// Which batches a query covers, as in `{.epoch = 0, .phase = Phase::validation}`. A batch passes
-/// if it matches every field that is set.
+/// Chooses the batches that a query of a `Store` covers, as in
+/// `{.epoch = 0, .phase = tt::Phase::validation}`. A batch passes if it matches every field that is
+/// set, so an empty filter covers every phase and epoch.
 struct Filter {
   /// The epoch, counted from 0.
   std::optional<Count> epoch{};
@@ -18,7 +19,7 @@ struct Filter {
   std::optional<Count> batch{};
   /// The number of training steps that had finished before the batch.
   std::optional<Count> step{};
-  /// Answers from the batches that are left if the store has dropped some that the query covers.
+  /// Whether to use the batches that are left, if the store has dropped some that the query covers.
   /// Without it, such a query is an error.
   bool allow_dropped = false;
 };

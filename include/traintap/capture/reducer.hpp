@@ -10,7 +10,13 @@
 
 namespace traintap {
 
-/// What a collector keeps in place of each tensor.
+/// The type of the option `CollectorOptions::reduce`: a function whose result a collector keeps in
+/// place of each tensor. Pass `Summary()` or a lambda.
+///
+/// ```cpp
+/// tt::Collector peaks({.tensors = {"output/hidden"},
+///                      .reduce = [](const tt::Tensor<>& t) { return t.matrix().maxCoeff(); }});
+/// ```
 template <class T = float>
 class Reducer {
  public:
@@ -40,15 +46,27 @@ class Reducer {
   std::function<Tensor<T>(const std::string&, const Tensor<T>&)> function_;
 };
 
-/// The reducer `{.reduce = Summary()}`. It keeps one row of statistics, so `Store::concat` returns
-/// a table with a row for each batch.
+/// A reducer that keeps six statistics in place of each tensor. They form one row, so
+/// `Store::concat` returns a table with a row for each batch.
+///
+/// ```cpp
+/// tt::Collector collector({.tensors = {"grad/weight"}, .reduce = tt::Summary()});
+/// trainer.fit(x, y, {.callbacks = {collector}});
+/// const xt::xarray<float> table = collector.store().concat("grad/weight/hidden/kernel");
+/// std::cout << "The first gradient's norm was " << table(0, tt::Summary::norm) << '\n';
+/// ```
+///
+/// The first five statistics cover the finite values, and are 0 if there are none.
 struct Summary {
-  /// The columns of the mean, standard deviation, minimum, maximum and Euclidean norm. These cover
-  /// the finite values, and are 0 if there are none.
+  /// The column of the mean.
   static constexpr Index mean = 0;
+  /// The column of the standard deviation.
   static constexpr Index deviation = 1;
+  /// The column of the smallest value.
   static constexpr Index minimum = 2;
+  /// The column of the largest value.
   static constexpr Index maximum = 3;
+  /// The column of the Euclidean norm.
   static constexpr Index norm = 4;
   /// The column that counts NaNs and infinities.
   static constexpr Index non_finite = 5;

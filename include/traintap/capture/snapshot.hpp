@@ -12,7 +12,8 @@
 
 namespace traintap {
 
-/// One captured batch. It owns its tensors, so it outlives its store and its run.
+/// The captured values of one batch, by name: `snapshot["y_pred"]`. A `Store` and `rewind` return
+/// these. A snapshot owns its tensors, so it outlives its store and its run.
 template <class T = float>
 class Snapshot {
  public:
@@ -30,7 +31,7 @@ class Snapshot {
   /// Whether the step completed, was skipped or failed.
   Outcome outcome() const { return info_.outcome; }
 
-  /// The number of rows that the batch really had.
+  /// The number of rows in the batch.
   Index size() const { return contents_.size(); }
   /// The id of each row, in shape (rows).
   Tensor<Index> row_ids() const { return contents_.row_ids; }
@@ -39,7 +40,7 @@ class Snapshot {
   /// this is an error.
   double loss() const;
 
-  /// The tensor that was collected under `name`. An unknown name is an error that lists the near
+  /// The tensor that was collected under `name`. An unknown name is an error that lists similar
   /// ones.
   Tensor<T> operator[](std::string_view name) const;
   /// Whether the batch has a tensor of that name.

@@ -23,12 +23,24 @@ struct Archive;
 template <class T>
 class Collector;
 
-/// Captured batches in the order they ran, in memory or in a directory. Whatever it returns is a
-/// copy that outlives it.
+/// The batches that a `Collector` has captured, in the order in which they ran. They are in memory
+/// or in a directory. Read them one at a time as snapshots, or join a value across batches into one
+/// array.
 ///
-/// A query by name covers the batches that pass its filter and have that name. It is an error if
-/// there are none, if their shapes cannot be joined, or if the store has dropped a batch that the
-/// filter covers.
+/// ```cpp
+/// const tt::Store<> store = tt::Store<>::load("capture");
+/// for (const tt::Snapshot<>& batch : store) std::cout << batch.loss() << '\n';
+///
+/// const xt::xarray<float> as_trained = store.concat("y_true", {.epoch = 0});
+/// const xt::xarray<float> in_row_order = store.by_row("y_pred", {.epoch = 1});
+/// const xt::xarray<float> losses_of_row_3 = store.row_history("sample_loss", 3);
+/// ```
+///
+/// Whatever a store returns is a copy that outlives it.
+///
+/// A query by name covers the batches that pass its `Filter` and have that name. It is an error if
+/// there are none, or if the store has dropped a batch that the filter covers. It is also an error
+/// if their shapes cannot be joined; read such batches one at a time.
 template <class T = float>
 class Store {
  public:
@@ -43,25 +55,34 @@ class Store {
   Store& operator=(Store&& other) noexcept;
   ~Store();
 
-  /// Opens the batches that a capture directory holds now, even while a run is adding to it. They
-  /// stay on disk, and each query reads only what it needs. The captures of several ranks are
-  /// merged, in memory. A damaged capture, or one of the other scalar type, is an error.
+  /// Opens a capture directory, even while a run is adding to it. The store has the batches that
+  /// are there now. They stay on disk, and each query reads only what it needs.
+  ///
+  /// The captures of several ranks are merged in memory, and all of them must be present. To leave
+  /// one rank's capture on disk, load its subdirectory.
+  ///
+  /// A capture of the other scalar type is an error; `inspect_run` says which type it has. A
+  /// damaged capture is an error too, either now or in the query that reads the damaged tensor.
+  /// Load a capture again after its run was resumed, because that rewrites the batches after the
+  /// checkpoint.
   static Store load(const std::filesystem::path& directory);
 
-  /// Writes a capture directory. One that already holds a capture is refused.
+  /// Writes the store as a capture directory. A directory that already holds a capture is an error.
   void save(const std::filesystem::path& directory) const;
 
-  /// Joins the parts of one run, such as those of its ranks, to one store in memory. Batches of the
-  /// same phase, epoch, step and batch are joined along their first axis, in the order given.
-  /// Losses are weighted by rows. Weights, their gradients and other scalars are the first part's.
+  /// Joins the parts of one run, such as those of its ranks, into one store in memory.
+  ///
+  /// Batches of the same phase, epoch, step and batch are joined along their first axis, in the
+  /// order given. Their losses are averaged by rows. Weights, their gradients and other scalars are
+  /// taken from the first part.
   static Store merge(const std::vector<Store>& parts);
 
   /// The number of batches.
   Index size() const;
   /// Whether there are no batches.
   bool empty() const { return size() == 0; }
-  /// The number of batches that were dropped to stay within the collector's `max_bytes`, or that a
-  /// resumed run lacks because they were in the memory of an earlier process.
+  /// The number of batches that the store has lost. They were dropped to stay within
+  /// `CollectorOptions::max_bytes`, or were in the memory of the process before a resumed run.
   Index dropped() const;
   /// The memory in use, with bookkeeping and spare room. It is 0 for a directory.
   Index bytes() const;
@@ -70,49 +91,53 @@ class Store {
   /// name. It is empty for other loops, and for a capture of traintap 0.1.0.
   State setup() const;
 
-  /// The history of that `fit`, once it has ended.
+  /// The history of that `fit`. It is empty until the run has ended, and a directory leaves out a
+  /// history of more than 200,000 numbers.
   History history() const;
 
   /// The batch at `position`, counted from the oldest that is kept. A position outside the store is
   /// an error.
   Snapshot<T> operator[](Count position) const;
-  /// As `[]`, but copies only the tensors that `names` select. A `*` stands for any text.
+  /// The batch at `position`, with only the tensors that `names` select, which saves copying the
+  /// others. A `*` stands for any text.
   Snapshot<T> snapshot(Count position, const std::vector<std::string>& names) const;
 
-  /// The range of all batches, for `for (const auto& batch : store)`.
+  /// The oldest batch, so that a loop can go over the store.
   Iterator begin() const { return {this, 0}; }
+  /// The position after the newest batch.
   Iterator end() const { return {this, size()}; }
 
   /// The positions of the batches that pass the filter.
   std::vector<Index> select(const Filter& filter = {}) const;
 
-  /// The positions of those of them that hold the row `id`.
+  /// The positions of the batches that pass the filter and hold the row `id`.
   std::vector<Index> select_row(Count id, const Filter& filter = {}) const;
 
   /// The names in the batches that pass the filter, in the order of their first appearance.
   std::vector<std::string> names(const Filter& filter = {}) const;
 
-  /// The ids of those batches' rows in the order trained, in shape (rows).
+  /// The row ids of the batches that pass the filter, in shape (rows). They line up with the rows
+  /// of `concat`.
   [[gnu::always_inline]] xt::xarray<Index> row_ids(const Filter& filter = {}) const {
     return detail::result_array<Index>([&](const auto& out) { read_row_ids(filter, out); });
   }
 
-  /// The tensors joined along their first axis in the order trained, in shape (rows, ...). Scalars
-  /// give shape (batches).
+  /// Joins the tensors along their first axis in the order in which they ran, in shape (rows, ...).
+  /// Scalars give shape (batches).
   [[gnu::always_inline]] xt::xarray<T> concat(std::string_view name,
                                               const Filter& filter = {}) const {
     return detail::result_array<T>([&](const auto& out) { read_concat(name, filter, out); });
   }
 
-  /// The tensors joined along a new first axis, in shape (batches, ...). This suits weights and
+  /// Joins the tensors along a new first axis, in shape (batches, ...). This suits weights and
   /// their gradients.
   [[gnu::always_inline]] xt::xarray<T> stack(std::string_view name,
                                              const Filter& filter = {}) const {
     return detail::result_array<T>([&](const auto& out) { read_stack(name, filter, out); });
   }
 
-  /// As `concat`, but in the order of the rows' ids. A repeated id is an error, so filter for one
-  /// epoch and phase.
+  /// Joins the tensors as `concat` does, but sorts the rows by their ids, which undoes shuffling. A
+  /// repeated id is an error, so filter for one epoch and phase.
   [[gnu::always_inline]] xt::xarray<T> by_row(std::string_view name,
                                               const Filter& filter = {}) const {
     return detail::result_array<T>([&](const auto& out) { read_by_row(name, filter, out); });
@@ -127,18 +152,28 @@ class Store {
   /// An input iterator that returns each snapshot by value. It refers to its store.
   class Iterator {
    public:
+    /// It can be read only in one pass.
     using iterator_category = std::input_iterator_tag;
+    /// One batch.
     using value_type = Snapshot<T>;
+    /// A distance in batches.
     using difference_type = Index;
+    /// There is none, since snapshots are returned by value.
     using pointer = void;
+    /// A snapshot by value.
     using reference = Snapshot<T>;
 
     Iterator() = default;
+    /// Only the store makes iterators.
     Iterator(const Store* store, Index position) : store_(store), position_(position) {}
 
+    /// Reads the batch.
     Snapshot<T> operator*() const { return (*store_)[position_]; }
+    /// Moves to the next batch.
     Iterator& operator++() { return *this = {store_, position_ + 1}; }
+    /// Moves to the next batch, and returns the old position.
     Iterator operator++(int) { return {store_, position_++}; }
+    /// Whether both are at the same position of the same store.
     friend bool operator==(const Iterator&, const Iterator&) = default;
 
    private:

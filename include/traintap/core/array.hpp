@@ -12,15 +12,31 @@
 
 namespace traintap {
 
-/// Specialise this to let traintap read another array type `A`:
+/// Specialise this to let traintap read another array type `A`. The specialisations for numbers,
+/// tensors, Eigen, xtensor and standard containers are built in.
 ///
-///     static constexpr bool owns_data;  // whether moving an A carries its numbers along
-///     static Array view(const A&);      // may point into its argument
-///     static Array evaluate(const A&);  // owns a copy; needed only if owns_data is false
-///     static Shape shape(const A&);     // optional, where a view is costly
+/// A specialisation has these static members:
 ///
-/// `core/tensor.hpp` brings the specialisations for numbers, tensors, Eigen, xtensor and standard
-/// containers.
+/// - `constexpr bool owns_data` says whether moving an `A` carries its numbers along.
+/// - `Array view(const A&)` returns the numbers, and may point into its argument.
+/// - `Array evaluate(const A&)` returns a copy that owns them. It is needed only if `owns_data` is
+///   false.
+/// - `Shape shape(const A&)` is optional, for a type whose view is costly to make.
+///
+/// ```cpp
+/// struct Image {
+///   tt::Shape shape;
+///   std::vector<float> pixels;
+/// };
+///
+/// template <>
+/// struct tt::ArrayTraits<Image> {
+///   static constexpr bool owns_data = true;
+///   static Array view(const Image& image) {
+///     return {image.pixels.data(), image.shape, Array::row_major(image.shape)};
+///   }
+/// };
+/// ```
 template <class A>
 struct ArrayTraits;
 
@@ -28,8 +44,16 @@ struct ArrayTraits;
 template <class A>
 concept ArrayLike = requires { ArrayTraits<std::remove_cvref_t<A>>::owns_data; };
 
-/// The parameter type of every function that takes an array: Eigen in either storage order,
-/// xtensor, a `std::vector` or a `Tensor`, of any arithmetic type.
+/// The parameter type of every function that takes an array. You rarely name it, because any of
+/// these converts to it, with elements of any arithmetic type:
+///
+/// - an Eigen matrix, array or expression, in either storage order;
+/// - an xtensor array, view or expression;
+/// - a `Tensor`, a standard container of numbers, or a single number;
+/// - a vector of arrays, each of which is one row.
+///
+/// It borrows a named array, which must outlive it, and owns a temporary. `ArrayTraits` adds other
+/// types.
 class Array {
  public:
   /// The distance between neighbours along each axis, in elements.
@@ -65,7 +89,8 @@ class Array {
     return readers_ == detail::readers_of(static_cast<const Number*>(nullptr));
   }
 
-  /// The numbers themselves if they are `T`s in row-major order without gaps, and else null.
+  /// A pointer to the numbers if they have the type `T` and lie in row-major order without gaps.
+  /// Otherwise it is null.
   template <class T>
   const T* contiguous() const {
     return holds<T>() && is_row_major() ? static_cast<const T*>(data_) : nullptr;

@@ -8,7 +8,16 @@
 
 namespace traintap {
 
-/// Some rows of data. In every field, row i is the source's row `row_ids[i]`.
+/// Some rows of data, as named tensors. A loop over `Dataset::batches` gives these.
+///
+/// In every field, row i is the source's row `row_ids[i]`. A batch owns its tensors, so you may
+/// keep it for as long as you like.
+///
+/// ```cpp
+/// for (const tt::Batch<>& batch : data.batches({.batch_size = 8})) {
+///   std::cout << batch.row_ids << batch["x"].shape() << '\n';
+/// }
+/// ```
 template <class T = float>
 struct Batch {
   /// One named tensor of a batch.

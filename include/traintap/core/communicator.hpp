@@ -10,8 +10,12 @@
 
 namespace traintap {
 
-/// How the processes of one job, its ranks, reach each other; `Mpi` is one. All ranks make the same
-/// calls in the same order and with the same sizes, and each call returns when its result is there.
+/// The interface through which the processes of one job, called ranks, exchange data. `Mpi`
+/// implements it, and describes how training on several ranks works. Subclass it to use another
+/// transport.
+///
+/// All ranks make the same calls in the same order and with the same sizes. Each call blocks until
+/// its result is there.
 class Communicator {
  public:
   Communicator() = default;
@@ -26,9 +30,10 @@ class Communicator {
 
   /// Replaces each value by its sum over the ranks, with the same bits on all of them.
   virtual void sum(std::span<float> values) = 0;
-  /// The same for `double`.
+  /// Replaces each value by its sum over the ranks, as for `float`.
   virtual void sum(std::span<double> values) = 0;
-  /// Fills `all` with every rank's few `own` bytes, in the order of the ranks.
+  /// Fills `all` with the `own` bytes of every rank, in the order of the ranks. Each rank gives
+  /// only a few bytes.
   virtual void gather(std::span<const std::byte> own, std::span<std::byte> all) = 0;
   /// Replaces `bytes` by those of rank `from`.
   virtual void broadcast(std::span<std::byte> bytes, Index from) = 0;
@@ -39,7 +44,8 @@ class Communicator {
   detail::CommunicatorStatus status_;
 };
 
-/// As an option: nothing, or a communicator that outlives the call.
+/// The type of the option `communicator`. It is empty, or borrows a communicator that outlives the
+/// call.
 using OptionalCommunicator = std::optional<std::reference_wrapper<Communicator>>;
 
 }  // namespace traintap

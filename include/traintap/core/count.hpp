@@ -5,11 +5,11 @@
 
 namespace traintap {
 
-/// Sizes, positions and row ids. It is signed, as in Eigen.
+/// The integer type of sizes, positions and row ids. It is signed, as in Eigen.
 using Index = std::int64_t;
 
-/// A parameter or option that converts to `Index`. It takes any integer type inside braces, where a
-/// plain `Index` would be a narrowing error: `{.batch_size = rows.size()}`.
+/// The type of integer options and parameters. It accepts any integer type and converts to `Index`.
+/// So `{.batch_size = rows.size()}` compiles, where a plain `Index` would give a narrowing error.
 class Count {
  public:
   /// Converts from any integer type.

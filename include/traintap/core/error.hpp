@@ -5,7 +5,11 @@
 
 namespace traintap {
 
-/// The base of everything that traintap throws.
+/// The exception that traintap throws. Its message names the operation and the cause, and usually
+/// says what to change.
+///
+/// Besides this, only `std::bad_alloc` and the exceptions of your own code come out of the library.
+/// The checks stay on in release builds. The wording of a message may change between releases.
 class Error : public std::runtime_error {
  public:
   /// `what()` will be "traintap: " followed by `message`.

@@ -14,9 +14,14 @@ template <class Real>
 class SavedHistory;
 }
 
-/// The logs of a run's epochs: `history["loss"]` has one value for each epoch.
+/// The logs of every epoch of a run, which `Trainer::fit` returns.
 ///
-/// It also has `contains(name)` and `names()`. A loop over it gives (name, values) pairs.
+/// ```cpp
+/// const tt::History history = trainer.fit(x, y, {.epochs = 5});
+/// std::cout << "The last loss was " << history["loss"].back() << '\n';
+/// ```
+///
+/// It also has `contains(name)` and `names()`, and a loop over it gives (name, values) pairs.
 class History : public detail::NameMap<std::vector<double>> {
  public:
   /// One value for each epoch, with NaN for an epoch that did not log it. An unknown name is an
@@ -29,7 +34,8 @@ class History : public detail::NameMap<std::vector<double>> {
   /// Whether there are no epochs.
   bool empty() const { return epochs_.empty(); }
 
-  /// The number of each epoch. A Trainer keeps counting from one call of `fit` to the next.
+  /// The epoch numbers, one for each value. A Trainer keeps counting from one call of `fit` to the
+  /// next.
   std::vector<Index> epochs() const;
 
   /// Adds the logs of one more epoch.

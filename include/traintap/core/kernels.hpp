@@ -5,8 +5,9 @@
 
 namespace traintap {
 
-/// A set of the vectorized loops that do traintap's arithmetic, from the narrowest to the widest.
-/// The widest that the processor has is chosen at run time, so a program needs no -march flag.
+/// The instruction sets for which traintap's vectorized loops are built, from the narrowest to the
+/// widest. The widest that the processor has is chosen at run time, so a program needs no -march
+/// flag.
 enum class Kernels {
   /// Eigen's packets for the flags that traintap was built with. This is the only set on processors
   /// other than x86-64, and with compilers other than GCC and Clang.
@@ -17,13 +18,17 @@ enum class Kernels {
   avx512
 };
 
-/// The set that this thread's operations use. In the hooks of a resumed run or a replayed step,
-/// that is the set which the file recorded, if it is available.
+/// Returns the set that this thread's operations use.
+///
+/// Checkpoints, saved steps and recordings note their set. A resumed run or a replayed step uses
+/// that set if it is available.
 Kernels kernels();
 
-/// Keeps all threads from a set wider than `widest`, which gives the same bits as a processor with
-/// narrower registers; `Kernels::avx512` lifts the limit. Call it between runs: one that is under
-/// way may keep its set.
+/// Stops all threads from using a set wider than `widest`. To get the same bits on machines of
+/// different ages, call it with `Kernels::baseline` before training.
+///
+/// `Kernels::avx512` lifts the limit. Call it between runs, because a run that is under way may
+/// keep its set.
 void limit_kernels(Kernels widest);
 
 /// The enumerator's name, such as "avx2".

@@ -8,14 +8,23 @@
 
 namespace traintap {
 
-/// An endless table of random numbers, read by position. There is no state to advance, so a value
-/// depends only on the seed, the forks taken and its position, and any step can be replayed.
+/// A counter-based random number generator. Think of it as an endless table that you read by
+/// position.
+///
+/// It has no state to advance. A value depends only on the seed, the forks taken and its position,
+/// which is why any step can be replayed.
+///
+/// ```cpp
+/// const tt::Random random(42);
+/// const double first = random.uniform(0);  // the same number every time
+/// const double noise = random.fork(1).normal(0);
+/// ```
 class Random {
  public:
   /// Equal seeds give equal tables.
   explicit constexpr Random(Count seed = 0) : key_(mix(static_cast<std::uint64_t>(seed) + step)) {}
 
-  /// An independent table for each `branch`.
+  /// Returns another generator, which is independent for each `branch`.
   constexpr Random fork(Count branch) const { return Random(bits(branch)); }
 
   /// 64 random bits: the output of the SplitMix64 generator at `position`.

@@ -7,7 +7,17 @@
 
 namespace traintap {
 
-/// What a check such as `check_loss` found. The check has passed if it found nothing.
+/// The result of a check, such as `check_loss`, `diagnose` or `Coverage::report`. It holds
+/// findings, which are faults, and notes, which are only information. The check has passed if there
+/// are no findings.
+///
+/// ```cpp
+/// const tt::Report report = tt::diagnose(trainer, data);
+/// if (!report.ok()) std::cout << report;
+/// if (report.has("rate too high")) return;
+/// ```
+///
+/// A report is a plain value, and has nothing to do with the HTML page of `write_report`.
 class Report {
  public:
   /// One fault.

@@ -14,7 +14,7 @@
 
 namespace traintap {
 
-/// In a model's shapes, a length that may differ from batch to batch.
+/// In a model's shapes, this stands for a length that may differ from batch to batch.
 inline constexpr Index any = -1;
 
 /// The lengths of an array's axes, rows first. An axis argument may be negative, and then counts
@@ -42,8 +42,9 @@ class Shape {
   /// The same as `rank()`, under the name that containers use.
   Index size() const { return rank_; }
 
-  /// The lengths, as a range.
+  /// The first length, so that a loop can go over the lengths.
   const Index* begin() const { return lengths_.data(); }
+  /// The position after the last length.
   const Index* end() const { return lengths_.data() + rank_; }
 
   /// The length of `axis`.
@@ -57,7 +58,8 @@ class Shape {
     return product;
   }
 
-  /// `axis` counted from the front. If there is no such axis, the error names `operation`.
+  /// Turns an axis that may be negative into one counted from the front. If there is no such axis,
+  /// the error names `operation`.
   Index resolve(Index axis, std::string_view operation) const {
     if (axis < -rank_ || axis >= rank_) throw_bad_axis(axis, operation);
     return axis < 0 ? axis + rank_ : axis;

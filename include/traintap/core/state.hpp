@@ -10,8 +10,15 @@
 
 namespace traintap {
 
-/// Named tensors, numbers and texts, kept exactly. It is what a callback or an optimizer saves so
-/// that it can resume later.
+/// A map of named tensors, numbers and texts, which are kept exactly. A callback or an optimizer
+/// fills one so that it can resume from a checkpoint; see `Callback::save_state`.
+///
+/// ```cpp
+/// tt::State state;
+/// state.set("count", 3);
+/// state.set("best", 0.25);
+/// std::cout << state.integer("count") << ' ' << state.number("best") << '\n';
+/// ```
 ///
 /// Setting a name again replaces its entry. Reading a name that is missing, or that was set as
 /// another type, is an error. A state also has `contains(name)`, `names()` and `empty()`.

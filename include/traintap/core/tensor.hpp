@@ -19,9 +19,20 @@
 
 namespace traintap {
 
-/// A cheap handle to shared, read-only numbers in row-major order. It never dangles and never
-/// changes, so keep it for as long as you like, on any thread. `T` is `float`, which is the
-/// default, `double` or `Index`.
+/// A read-only array of numbers in row-major order. Hooks, snapshots and batches return their
+/// values as tensors.
+///
+/// A tensor is a cheap handle to shared memory. It never dangles and never changes, because the
+/// library reuses a buffer only while nobody else holds it. So you may keep one for as long as you
+/// like, on any thread. To compute with it, use `matrix()` or `xarray()`.
+///
+/// ```cpp
+/// const tt::Tensor<> t({2, 3}, {1, 2, 3, 4, 5, 6});
+/// std::cout << t.shape() << ' ' << t(1, 0) << '\n';  // (2, 3) 4
+/// std::cout << t.matrix().rowwise().sum() << '\n';  // 6 and 15
+/// ```
+///
+/// `T` is `float`, which is the default, `double` or `Index`. A tensor has at most 8 axes.
 template <class T>
 class Tensor {
  public:
@@ -56,16 +67,19 @@ class Tensor {
   /// A tensor whose elements all equal `value`.
   static Tensor full(const Shape& shape, double value);
 
-  /// The lengths of the axes. A temporary tensor returns a copy, which cannot dangle.
+  /// The lengths of the axes.
   const Shape& shape() const& { return shape_; }
+  /// The lengths of a temporary tensor's axes, as a copy that cannot dangle.
   Shape shape() const&& { return shape_; }
 
   /// The number of elements.
   Index size() const { return shape_.elements(); }
 
-  /// The numbers in row-major order. The pointers are valid while any handle to them exists.
+  /// The numbers in row-major order. The pointer is valid while any tensor holds them.
   const T* data() const { return buffer_.data<T>(); }
+  /// The first number, so that a loop can go over all of them.
   const T* begin() const { return data(); }
+  /// The position after the last number.
   const T* end() const { return data() + size(); }
 
   /// The element at a row-major position. A position outside the tensor is an error.
@@ -83,8 +97,10 @@ class Tensor {
   /// The same numbers, without a copy, under another shape. It must have as many elements.
   Tensor reshaped(const Shape& shape) const;
 
-  /// An Eigen view with the first axis as its rows and all other axes as its columns. It is valid
-  /// while any handle to these numbers exists.
+  /// An Eigen view with the first axis as its rows and all other axes as its columns.
+  ///
+  /// The view is valid only while some tensor holds these numbers. So to use it after a hook has
+  /// returned, keep the tensor: `auto m = e.x().matrix()` dangles once the step ends.
   [[gnu::always_inline]] Eigen::Map<const Matrix> matrix() const {
     return {data(), shape_.elements(0, 1), shape_.elements(1)};
   }
@@ -95,7 +111,8 @@ class Tensor {
         [&](auto allocate) { std::copy(begin(), end(), allocate(shape_)); });
   }
 
-  /// The text that `<<` prints, under other options.
+  /// Returns the text that `<<` prints, with other options. `to_string(tt::in_full)` shows every
+  /// element.
   std::string to_string(const PrintOptions& options = {}) const;
 
   /// Whether the shapes and all numbers are equal.

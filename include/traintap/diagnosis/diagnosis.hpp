@@ -20,9 +20,9 @@ template <class T>
 class Examination;
 }
 
-/// What a `Diagnosis` does about a finding.
+/// The options of `Diagnosis`.
 struct DiagnosisOptions {
-  /// Prints each finding once, as soon as it is sure.
+  /// Prints each finding once, as soon as the evidence is sufficient.
   bool verbose = true;
   /// Stops the run at the first finding.
   bool stop_training = false;
@@ -30,15 +30,27 @@ struct DiagnosisOptions {
   std::ostream* out = nullptr;
 };
 
-/// Says why training is not working. It samples the steps, so it is cheap enough to leave on, and
-/// changes no bit of the run. Among several ranks, rank 0 judges its shards and prints, and all
-/// have its findings once the run has ended.
+/// A callback that says why training is not working, and what to change.
+///
+/// ```cpp
+/// tt::Diagnosis diagnosis;
+/// trainer.fit(data, {.epochs = 10, .callbacks = {diagnosis}});
+/// if (!diagnosis.report().ok()) std::cout << diagnosis.report();
+/// ```
+///
+/// It prints each [finding](@ref diagnosis) once: a wrong setup within the first batches, and a
+/// poor outcome at the end. It only samples the steps, so it is cheap enough to leave on, and it
+/// changes no bit of the run.
+///
+/// In a loop of your own, it works on the values that the loop publishes, and the report's notes
+/// say what could not be checked. Among several ranks, rank 0 examines its own rows and prints, and
+/// all ranks have its findings once the run has ended.
 template <class T = float>
 class Diagnosis : public Callback<T> {
  public:
   /// Prints its findings and lets the run go on.
   Diagnosis();
-  /// May keep silent, or stop the run.
+  /// The options can make it silent, or let it stop the run.
   explicit Diagnosis(const DiagnosisOptions& options);
   /// A copy is independent of the original.
   Diagnosis(const Diagnosis& other);
@@ -47,19 +59,20 @@ class Diagnosis : public Callback<T> {
   Diagnosis& operator=(Diagnosis&& other) noexcept;
   ~Diagnosis() override;
 
-  /// Adds a subclass of `DiagnosisRule`. Your rules come before the built-in ones.
+  /// Adds a rule of your own, which is a subclass of `DiagnosisRule`. Your rules run before the
+  /// built-in ones. It is an error if another rule has the same `check`.
   template <class Rule>
   void add_rule(Rule rule) {
     add_shared_rule(std::make_shared<const Rule>(std::move(rule)));
   }
 
-  /// The findings of the latest training, with the likeliest root cause first. It is `ok()` if the
-  /// run looks healthy. During a run, it judges as if the run ended here.
+  /// The findings of the latest training run, with the likeliest root cause first. It is `ok()` if
+  /// the run looks healthy. During a run, it judges as if the run ended here.
   Report report() const;
-  /// What the rules are given.
+  /// The statistics of the run so far, which are what the rules examine.
   RunSummary summary() const;
 
-  /// True, since it judges the validation data too.
+  /// Always true, since it examines the validation data too.
   bool wants_validation() const override { return true; }
   /// True for the values that it will sample in the coming step.
   bool wants(std::string_view name) const override;
@@ -72,15 +85,16 @@ class Diagnosis : public Callback<T> {
   void on_batch_end(const BatchEnd<T>& e) override;
   /// Samples a step that threw, such as the one that `NanGuard` stopped.
   void keep_failed_step(const BatchEnd<T>& e) override;
-  /// Notes the epoch's losses.
+  /// Records the epoch's losses.
   void on_epoch_end(const EpochEnd<T>& e) override;
-  /// Applies the rules a last time, with those that judge the outcome.
+  /// Applies the rules a last time, including those about the outcome.
   void on_train_end(const TrainEnd<T>& e) override;
 
-  /// A checkpoint keeps the summary and the findings, which are not printed again.
+  /// Saves the sampled rows, the statistics and the findings.
   void save_state(State& state) override;
+  /// Restores them. The findings are not printed again.
   void load_state(const State& state) override;
-  /// "Diagnosis", which a subclass does not inherit.
+  /// Returns "Diagnosis". A subclass does not inherit this key.
   std::string state_key() const override { return detail::built_in_key(*this, "Diagnosis"); }
 
  private:

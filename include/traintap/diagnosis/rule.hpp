@@ -9,19 +9,39 @@
 
 namespace traintap {
 
-/// Looks for one kind of fault. Subclass it, and give it to `Diagnosis::add_rule`.
+/// A rule that looks for one kind of fault in a `RunSummary`. Subclass it, and give an object to
+/// `Diagnosis::add_rule`.
+///
+/// ```cpp
+/// struct NegativeCounts : tt::DiagnosisRule {
+///   NegativeCounts() : DiagnosisRule("negative counts") {}
+///
+///   std::optional<std::string> examine(const tt::RunSummary& run) const override {
+///     if (run.first.at("x").min >= 0) return std::nullopt;
+///     return "some inputs are negative. Look for a missing value coded as -1.";
+///   }
+/// };
+///
+/// tt::Diagnosis diagnosis;
+/// diagnosis.add_rule(NegativeCounts());
+/// ```
+///
+/// A rule sees only sampled steps. If you need every step, write a `Callback`.
 class DiagnosisRule {
  public:
   virtual ~DiagnosisRule() = default;
 
-  /// The `check` of this rule's finding.
+  /// The phrase that names this rule's finding, and that `Report::has` looks for.
   const std::string& check() const { return check_; }
 
-  /// The evidence and what to change, or nothing. It is asked after each run of sampled steps and
-  /// at the end, until it answers. An answer is never taken back, so give one only when sure.
+  /// Returns the evidence and what to change if the fault is there, and otherwise nothing.
+  ///
+  /// It is called after each group of sampled steps and at the end, until it returns a message. A
+  /// finding is never withdrawn, so return one only when the evidence is sufficient.
   virtual std::optional<std::string> examine(const RunSummary& run) const = 0;
 
-  /// Whether this fault accounts for a later rule's finding, which is then folded into this one's.
+  /// Return true if this fault causes the finding `check` of a later rule. That finding is then
+  /// mentioned in this one's message, and not listed separately.
   virtual bool explains(std::string_view /*check*/) const { return false; }
 
  protected:

@@ -15,21 +15,58 @@
 
 namespace traintap {
 
-/// Watches or steers a run. Override the hooks that you need; they run on the calling thread, in
-/// the order declared here.
+/// The base class of everything that watches or steers a run. Override the hooks that you need, and
+/// list the object in the option `callbacks`.
+///
+/// ```cpp
+/// struct KeepPredictions : tt::Callback<> {
+///   std::vector<tt::Tensor<>> predictions;
+///   void on_batch_end(const BatchEnd& e) override { predictions.push_back(e.y_pred()); }
+/// };
+///
+/// KeepPredictions keep;
+/// trainer.fit(x, y, {.epochs = 5, .callbacks = {keep}});
+/// ```
+///
+/// The hooks run on the calling thread, in the order in which they are declared here. [Hooks and
+/// events](@ref hooks) lists the values that they can read. With a `Model<double>`, derive from
+/// `Callback<double>`.
+///
+/// Write `override` on each hook, because one with the wrong signature is never called. The
+/// compiler warns of that where you list the callback, but not if the member is private or the
+/// callback is passed as a `Callback&`.
+///
+/// To keep state across a checkpoint, override `save_state`, `load_state` and `state_key`:
+///
+/// ```cpp
+/// struct CountSpikes : tt::Callback<> {
+///   tt::Index count = 0;
+///   void on_batch_end(const BatchEnd& e) override { count += e.loss() > 5; }
+///   void save_state(tt::State& state) override { state.set("count", count); }
+///   void load_state(const tt::State& state) override { count = state.integer("count"); }
+///   std::string state_key() const override { return "spikes"; }
+/// };
+/// ```
 template <class T = float>
 class Callback {
  public:
   /// The scalar of the models that this callback can watch.
   using Scalar = T;
-  /// The events under their own names, so that an override need not repeat the scalar.
+  /// The event of `on_train_begin`. These aliases spare an override from repeating the scalar.
   using TrainBegin = traintap::TrainBegin<T>;
+  /// The event of `on_epoch_begin`.
   using EpochBegin = traintap::EpochBegin<T>;
+  /// The event of `on_batch_begin`.
   using BatchBegin = traintap::BatchBegin<T>;
+  /// The event of `inside_loss`.
   using InsideLoss = traintap::InsideLoss<T>;
+  /// The event of `on_gradients`.
   using Gradients = traintap::Gradients<T>;
+  /// The event of `on_batch_end`.
   using BatchEnd = traintap::BatchEnd<T>;
+  /// The event of `on_epoch_end`.
   using EpochEnd = traintap::EpochEnd<T>;
+  /// The event of `on_train_end`.
   using TrainEnd = traintap::TrainEnd<T>;
 
   virtual ~Callback() = default;
@@ -44,36 +81,46 @@ class Callback {
   virtual void inside_loss(const InsideLoss& /*e*/) {}
   /// Fires when the gradients are computed and not yet clipped or applied, in training only.
   virtual void on_gradients(const Gradients& /*e*/) {}
-  /// Fires when the weights are updated. All else of the step is still readable.
+  /// Fires after the weights are updated. The step's other values are still readable.
   virtual void on_batch_end(const BatchEnd& /*e*/) {}
   /// Fires after the epoch's validation.
   virtual void on_epoch_end(const EpochEnd& /*e*/) {}
-  /// Always follows `on_train_begin`, even after a throw.
+  /// Fires at the end of every run in which `on_train_begin` fired, even after an exception.
   virtual void on_train_end(const TrainEnd& /*e*/) {}
 
-  /// Whether the batch hooks should fire for validation batches inside `fit` too.
+  /// Return true to receive the batch hooks for the validation batches of `fit` too.
   virtual bool wants_validation() const { return false; }
 
-  /// Whether this callback may read `name`. A loop that publishes copies skips the names that
-  /// nobody wants.
+  /// Return false for the names that this callback never reads. A loop of your own that uses
+  /// `Hooks` then need not copy those values. By default every name is wanted.
   virtual bool wants(std::string_view /*name*/) const { return true; }
 
-  /// Receives a step that threw after its loss was computed, if it did not reach this callback's
-  /// `on_batch_end`. That is how a collector keeps the faulty step. What this throws is dropped.
+  /// Receives a step that threw after its loss was computed, if the step did not reach this
+  /// callback's `on_batch_end`. That is how a collector keeps the faulty step. An exception from
+  /// this function is ignored.
   virtual void keep_failed_step(const BatchEnd& /*e*/) {}
 
-  /// Adds what a checkpoint should keep of this callback. It is called between steps.
+  /// Adds to `state` whatever a checkpoint should keep of this callback. It is called between
+  /// steps. Save the whole state each time: of a tensor or a text that only grows at its end, the
+  /// library writes just the new part.
   virtual void save_state(State& /*state*/) {}
-  /// Takes that state back when a run resumes. It is called after the begin hooks that the run
-  /// repeats, `on_train_begin` and in the middle of an epoch `on_epoch_begin`, so those may reset
-  /// whatever this restores.
+  /// Restores that state when a run resumes.
+  ///
+  /// A resumed run first fires `on_train_begin` again, and in the middle of an epoch also
+  /// `on_epoch_begin`. This function is called after them, so they may safely reset what it
+  /// restores.
   virtual void load_state(const State& /*state*/) {}
-  /// Whether a state that was saved under this callback's key is its own. A callback that
-  /// recognizes none gets the one that was saved from its position among those of its key,
-  /// unless another callback recognizes that.
+  /// Return true if `state`, which was saved under this callback's key, is its own. Override this
+  /// only if several callbacks with one key may change places between runs.
+  ///
+  /// A callback that recognizes no state gets the one that was saved from its position among the
+  /// callbacks of its key, unless another callback recognizes that one.
   virtual bool recognizes(const State& /*state*/) const { return false; }
-  /// Any text by which a resumed run finds this callback's state, even if the class was renamed.
-  /// The default is empty, which stands for the class's name as the compiler spells it.
+  /// The name under which a checkpoint keeps this callback's state. It may be any text.
+  ///
+  /// The default is empty, which stands for the class's name as the compiler spells it, so renaming
+  /// the class then loses the state. A callback that gains a key still finds the state that it
+  /// saved without one. Saved state that no callback takes gives a warning.
   virtual std::string state_key() const { return {}; }
 
  protected:
@@ -84,7 +131,7 @@ class Callback {
   Callback& operator=(Callback&&) noexcept = default;
 };
 
-/// An entry of a callback list.
+/// An entry of a list of callbacks. Any `Callback` converts to it, so you never need to name it.
 template <class T = float>
 class CallbackHandle {
  public:
@@ -116,6 +163,7 @@ class CallbackHandle {
   template <class F>
     requires detail::BareFunction<std::decay_t<F>, CallbackHandle, Callback<float>,
                                   Callback<double>>
+  /// Never compiles. It exists to give a clear error for a bare lambda in a list of callbacks.
   CallbackHandle(F&& /*function*/) {
     static_assert(detail::never<F>,
                   "traintap: say which hook this function is for: wrap it in "
@@ -150,7 +198,8 @@ class CallbackHandle {
   std::shared_ptr<Callback<T>> owner_;
 };
 
-/// The callbacks of a run, in the order in which their hooks fire.
+/// The callbacks of a run, in the order in which their hooks fire. The list borrows a named
+/// callback, which must outlive the call, and owns a temporary.
 template <class T = float>
 using Callbacks = std::vector<CallbackHandle<T>>;
 

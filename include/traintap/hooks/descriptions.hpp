@@ -3,18 +3,17 @@
 #include <string>
 #include <vector>
 
-// What a loop can tell its hooks about the model and the loss, so that a callback can judge the
-// values that it reads.
+// Descriptions of the model and the loss, with which a callback can judge the values that it reads.
 namespace traintap {
 
-/// One use of a layer in a model.
+/// One use of a layer in a model, as `Event::layers` describes it.
 struct LayerDescription {
   /// The layer's name. Its result is the value "output/<name>".
   std::string name{};
-  /// As `Layer::kind`: "dense", "conv2d", "dropout", "lambda" and so on.
+  /// The result of `Layer::kind`: "dense", "conv2d", "dropout", "lambda" and so on.
   std::string kind{};
-  /// The function that it applies last: "linear", "relu", "softmax" and so on. It is empty if the
-  /// layer does not say.
+  /// The function that it applies last: "linear", "relu", "softmax" and so on. It is empty for a
+  /// layer of your own that does not call `Layer::declare_activation`.
   std::string activation{};
   /// The values that feed it, such as "x" or "output/hidden".
   std::vector<std::string> inputs{};
@@ -27,7 +26,7 @@ struct LayerDescription {
 
 /// How a loss reads its predictions.
 enum class LossExpects {
-  /// The loss is a function of the user's, which does not say.
+  /// The loss is a function of your own, so this is not known.
   unknown,
   /// Any numbers, as a regression loss or a hinge does.
   numbers,
@@ -41,7 +40,7 @@ enum class LossExpects {
   class_logits
 };
 
-/// One output of a model, and the loss that reads it.
+/// One output of a model and the loss that reads it, as `InsideLoss::outputs` describes them.
 struct OutputDescription {
   /// The layer that computes it. It is empty if the loop does not say.
   std::string layer{};
@@ -50,7 +49,7 @@ struct OutputDescription {
   /// The name of the targets, which the data may lack.
   std::string y_true{};
   /// The built-in loss that was given the predictions, such as "Huber", whether by the Trainer or
-  /// inside a function of the user's. It is empty if there is none.
+  /// inside a function of yours. It is empty if there is none.
   std::string loss{};
   /// How that loss reads them.
   LossExpects expects = LossExpects::unknown;

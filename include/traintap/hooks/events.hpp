@@ -13,8 +13,6 @@
 #include "traintap/hooks/pass_size.hpp"
 #include "traintap/hooks/phase.hpp"
 
-// An event is a view of the run, valid until its hook returns. The tensors that it returns are
-// yours to keep. Each hook's event offers only what exists by then.
 namespace traintap {
 
 namespace detail {
@@ -23,13 +21,16 @@ struct RunState;
 struct EventAccess;
 }  // namespace detail
 
-/// How `stop_training` stops.
+/// The options of `Event::stop_training`.
 struct StopOptions {
-  /// The run is complete, as after early stopping: resuming it trains no further.
+  /// Marks the run as complete, as early stopping does, so that resuming it trains no further.
   bool for_good = false;
 };
 
-/// What every hook can read and do.
+/// The base of all events, with what every hook can read and do.
+///
+/// An event is a view of the run, and is valid until its hook returns. The tensors that it returns
+/// are yours to keep. Each hook's event offers only what exists by then.
 template <class T = float>
 class Event {
  public:
@@ -39,55 +40,64 @@ class Event {
   Event& operator=(const Event&) = delete;
   ~Event() = default;
 
-  /// What the present pass over the data is for.
+  /// Whether the run is now training, validating, evaluating or predicting.
   Phase phase() const;
-  /// The epochs finished before this one, over the Trainer's life.
+  /// The present epoch, counted from 0. A Trainer keeps counting from one call of `fit` to the
+  /// next.
   Index epoch() const;
-  /// The training steps finished before this one, over the Trainer's life.
+  /// The number of training steps that finished before this one, over all of the Trainer's runs.
   Index step() const;
-  /// This process's number in the job; 0 without a communicator.
+  /// This process's number in the job. It is 0 without a communicator.
   Index rank() const;
-  /// The number of processes that share the run; 1 without a communicator.
+  /// The number of processes in the job. It is 1 without a communicator.
   Index ranks() const;
 
-  /// The value of that name. An unknown name is an error that lists the near ones.
+  /// Returns the value of that [name](@ref hooks), such as "output/hidden". An unknown name is an
+  /// error that lists similar ones.
   Tensor<T> tensor(std::string_view name) const;
-  /// As `tensor`, but empty for a name that does not exist now.
+  /// Returns the value of that name, or nothing if it does not exist now.
   std::optional<Tensor<T>> find(std::string_view name) const;
-  /// Every name that is readable now.
+  /// The names that are readable now, except for those that are computed only on request.
   std::vector<std::string> names() const;
   /// A hash of `names()`, for caching. Compare it only between calls of the same hook within one
   /// pass over the data.
   std::uint64_t names_stamp() const;
-  /// The names that the loop has offered and no callback wanted.
+  /// The names that a loop of your own has published, and that were not copied because no callback
+  /// wanted them.
   std::vector<std::string> unwanted_names() const;
 
   /// The model's layers, in the order of computing. It is empty if the loop does not describe them.
   std::vector<LayerDescription> layers() const;
-  /// The optimizer's `gradient_accumulation_steps`, or 1 if the loop does not tell it.
+  /// The optimizer's `gradient_accumulation_steps`, or 1 if the loop does not provide it.
   Index batches_per_update() const;
-  /// The data's `Dataset::column_names`, in `fit` and `evaluate`.
+  /// The names of a field's columns, from `Dataset::column_names`. There are none unless `fit` or
+  /// `evaluate` was given data that has them.
   std::vector<std::string> column_names(std::string_view field = "x") const;
 
-  /// A weight such as "hidden/kernel": before the update until `on_batch_end`, and after it there.
+  /// Returns a weight such as "hidden/kernel". In `on_batch_end` the step's update has been applied
+  /// to it, and in the earlier hooks it has not.
   Tensor<T> weight(std::string_view name) const;
   /// Replaces a weight with an array of its shape.
   void set_weight(std::string_view name, const Array& value) const;
 
-  /// Ends the batches after the present one. Validation and the end hooks still run, and no later
-  /// callback can take the request back.
+  /// Ends the run after the present batch. Validation and the end hooks still run. The remaining
+  /// callbacks still receive this event, and cannot take the request back.
   void stop_training(const StopOptions& options = {}) const;
 
-  /// The optimizer's present rate. It is an error if the loop has none.
+  /// The optimizer's present learning rate. It is an error if the loop has none.
   double learning_rate() const;
-  /// Sets the rate of the next update. It must be finite and not negative.
+  /// Sets the learning rate, from the next update on. It must be finite and not negative.
   void set_learning_rate(double value) const;
 
  protected:
+  /// The library's own record of the run, which the events read. It is no part of the API.
   detail::RunState<T>& run() const { return *run_; }
 
-  /// Every rank's `own`, in the order of the ranks. All ranks must call it in the same hook. Batch
-  /// events do not offer it, since a rank without rows receives none of them.
+  /// Exchanges a state among the ranks, and returns every rank's `own` in their order. All ranks
+  /// must call it in the same hook.
+  ///
+  /// The events of `on_train_begin`, `on_epoch_begin`, `on_epoch_end` and `on_train_end` make it
+  /// public. Batch events do not, since a rank without rows receives none of them.
   std::vector<State> gather(const State& own) const;
 
  private:
@@ -103,7 +113,7 @@ class TrainBegin : public Event<T> {
   using Event<T>::Event;
   using Event<T>::gather;
 
-  /// The epoch that this run means to stop before, if it knows.
+  /// The number of the epoch that this run will stop before, if the loop knows it.
   std::optional<Index> end_epoch() const;
   /// Whether the run goes on from a checkpoint. If so, `load_state` comes before the first
   /// batch for each callback that saved something.
@@ -129,29 +139,32 @@ class BatchBegin : public Event<T> {
 
   /// This batch's position in its epoch and phase, from 0.
   Index batch() const;
-  /// The number of rows that this batch really has.
+  /// The number of rows in this batch. The last batch of an epoch may be short. Among several
+  /// ranks, it counts this rank's shard.
   Index size() const;
-  /// The number of rows together with those of the other ranks' shards.
+  /// The number of rows in this batch on all ranks together.
   Index whole_size() const;
   /// Each row's id in the data set.
   Tensor<Index> row_ids() const;
-  /// The size of the pass that this batch is part of.
+  /// The size of the pass over the data that this batch is part of, as far as the loop knows it.
   PassSize pass() const;
 
-  /// The model's one input.
+  /// The input, if the model has only one.
   Tensor<T> x() const;
   /// The input of that name.
   Tensor<T> x(std::string_view input) const;
-  /// The targets of the model's one output.
+  /// The targets, if the model has only one output.
   Tensor<T> y_true() const;
   /// The targets of the output of that name.
   Tensor<T> y_true(std::string_view output) const;
-  /// The rows' weights, class weights included; ones if the data has none.
+  /// The rows' weights, with class weights included. They are ones if the data has none.
   Tensor<T> sample_weight() const;
   /// The data's field "extra/<field>".
   Tensor<T> extra(std::string_view field) const;
 
-  /// Writes this step to one file, which `Trainer::replay` runs again. Call it before the update.
+  /// Writes the weights, the optimizer's state and the batch to one file, from which
+  /// `Trainer::replay` runs this step again. Call it before `on_batch_end`, because by then the old
+  /// weights are gone.
   void save_step(const std::filesystem::path& path) const;
 };
 
@@ -161,13 +174,14 @@ class InsideLoss : public BatchBegin<T> {
  public:
   using BatchBegin<T>::BatchBegin;
 
-  /// The model's one output, from the forward pass that is trained on.
+  /// The predictions, if the model has only one output. They are those of the forward pass that is
+  /// trained on.
   Tensor<T> y_pred() const;
-  /// The output of that name.
+  /// The predictions of the output of that name.
   Tensor<T> y_pred(std::string_view output) const;
   /// What the layer of that name returned.
   Tensor<T> output(std::string_view layer) const;
-  /// What a loss or a layer passed to `probe` under that name.
+  /// The value that a loss or a layer passed to `tt::probe` under that name.
   Tensor<T> probe(std::string_view name) const;
   /// One unweighted loss for each row.
   Tensor<T> sample_loss() const;
@@ -179,8 +193,9 @@ class InsideLoss : public BatchBegin<T> {
   /// This batch's own loss, never a running mean. It is an error in `predict`.
   double loss() const;
 
-  /// The first cause of a NaN or an infinity in the loss or, from `on_gradients` on, in what the
-  /// update applies. Empty if those are finite, whatever infinities were masked on the way.
+  /// Finds the first cause of a NaN or an infinity in the loss. From `on_gradients` on, it also
+  /// covers what the update applies. It is empty if those are finite, even if infinities were
+  /// masked on the way.
   std::optional<NonFinite> first_non_finite() const;
 };
 
@@ -190,14 +205,16 @@ class Gradients : public InsideLoss<T> {
  public:
   using InsideLoss<T>::InsideLoss;
 
-  /// The loss's gradient for "weight/...", "output/...", "probe/..." or "y_pred". One that training
-  /// does not need is computed when it is asked for here.
+  /// The loss's gradient with respect to "weight/...", "output/...", "probe/...", "y_pred" or "x".
+  /// A gradient that training does not need, such as a frozen weight's, is computed when you ask
+  /// for it here.
   Tensor<T> gradient(std::string_view name) const;
 
   /// Replaces the gradient that the update will use for "weight/<layer>/<weight>".
   void set_gradient(std::string_view name, const Array& value) const;
 
-  /// Leaves the weights, moving statistics and optimizer as they are for this step.
+  /// Leaves the weights, moving statistics and optimizer as they are for this step. The step is
+  /// still counted and captured. If its loss is not finite, it is left out of the epoch's metrics.
   void skip_update() const;
 };
 
@@ -213,8 +230,8 @@ class BatchEnd : public InsideLoss<T> {
   /// Whether the step was completed, was skipped or failed.
   Outcome outcome() const;
 
-  /// This batch's own metrics, such as "loss", and the epoch's so far, such as "running_loss".
-  /// They cover all ranks.
+  /// This batch's own metrics, such as "loss", and those of the epoch so far, such as
+  /// "running_loss". They cover all ranks.
   Logs logs() const;
 };
 
@@ -225,13 +242,14 @@ class EpochEnd : public Event<T> {
   using Event<T>::Event;
   using Event<T>::gather;
 
-  /// The epoch's metrics; those of validation begin with "val_".
+  /// The epoch's metrics, in which each batch counts by its rows. Those of validation begin with
+  /// "val_".
   Logs logs() const;
 
-  /// The size of this epoch's validation; empty if it had none.
+  /// The size of this epoch's validation, or nothing if it had none.
   std::optional<PassSize> validation_pass() const;
 
-  /// Adds a number to the logs, which later callbacks and the `History` get.
+  /// Adds a number to the epoch's logs, which the later callbacks and the `History` receive.
   void log(std::string_view name, double value) const;
 };
 

@@ -20,60 +20,93 @@ enum class Stage;
 struct HooksAccess;
 }  // namespace detail
 
-/// Turns the steps of any loop into events. For each epoch call `begin_epoch`; for each batch
-/// `begin_batch`, `loss`, optionally `gradients`, and `end_batch`; optionally `begin_validation`
-/// and its batches; then `end_epoch`. Last call `finish`. A call out of this order is an error that
+/// Fires the hooks from a training loop of your own, so that collectors and other callbacks work
+/// without the Trainer. It only reads your arrays, so the weights come out as they would without
+/// it.
+///
+/// ```cpp
+/// Eigen::MatrixXf w = Eigen::MatrixXf::Zero(x.cols(), y.cols());
+/// tt::Collector collector;
+/// tt::Hooks hooks({collector, tt::NanGuard()});
+/// for (int epoch = 0; epoch < 10 && !hooks.stop_requested(); ++epoch) {
+///   hooks.begin_epoch();
+///   hooks.begin_batch({{"x", x}, {"y_true", y}});
+///   const Eigen::MatrixXf y_pred = x * w;
+///   hooks.loss((y_pred - y).array().square().mean(), {{"y_pred", y_pred}});
+///   const Eigen::MatrixXf gradient = 2 * x.transpose() * (y_pred - y) / y.size();
+///   if (hooks.gradients({{"grad/weight/w", gradient}})) w -= 0.1f * gradient;
+///   hooks.end_batch();
+///   hooks.end_epoch();
+/// }
+/// hooks.finish();
+/// ```
+///
+/// An epoch may have any number of batches, and `gradients` is optional. For validation, call
+/// `begin_validation` and run its batches before `end_epoch`. A call out of order is an error that
 /// names the missing one.
+///
+/// Each call that takes arrays copies those that some callback wants, so you may change or free
+/// them at once. Rows come first, so transpose an array that holds an example in each column. A
+/// name stays readable to the end of its step, and one under "weight/" until you publish it again.
+/// A callback that reads a name which you never publish gets an error that says so.
+///
+/// Publish values, and also gradients, in the order of the forward pass, because `NanGuard` relies
+/// on that order. Callbacks that set weights or gradients need a `Loop` as well.
 template <class T = float>
 class Hooks {
  public:
-  /// Arrays by name: `{{"x", x}, {"y_true", y}}`. Only those that a callback wants are copied.
+  /// Arrays by name, as in `{{"x", x}, {"y_true", y}}`. Only those that a callback wants are
+  /// copied.
   using Offers = std::initializer_list<Offer>;
 
-  /// Fires nothing yet.
+  /// Takes the callbacks, and fires no hook yet.
   explicit Hooks(Callbacks<T> callbacks, const HooksOptions<T>& options = {});
   Hooks(const Hooks&) = delete;
   Hooks& operator=(const Hooks&) = delete;
   /// Reports a failed run to the callbacks, unless `finish` was called.
   ~Hooks();
 
-  /// Fires `on_train_begin`. Optional: the first `begin_epoch` does so otherwise.
+  /// Fires `on_train_begin`. You may leave this call out, and the first `begin_epoch` then makes
+  /// it.
   void begin();
-  /// Fires `on_epoch_begin`.
+  /// Fires `on_epoch_begin`. `Coverage` and `ProgressBar` use whatever `size` provides.
   void begin_epoch(const PassSize& size = {});
 
-  /// Publishes the batch's fields and fires `on_batch_begin`. An epoch's rows are numbered as they
-  /// come.
+  /// Publishes the batch's fields and fires `on_batch_begin`. An epoch's rows get the ids 0, 1, 2
+  /// and so on as they come.
   void begin_batch(Offers fields);
-  /// The same with an id for each row, which a loop that shuffles should give.
+  /// Publishes the fields with an id for each row, and fires `on_batch_begin`. Use this if your
+  /// loop shuffles, or `Coverage` and `Store::by_row` see only positions.
   void begin_batch(Offers fields, const Array& row_ids);
-  /// For a batch whose fields the `Loop` answers for. The ids must last until `end_batch`.
+  /// Fires `on_batch_begin` for a batch whose fields come from the `Loop`. The ids must last until
+  /// `end_batch`.
   void begin_batch(const Tensor<Index>& row_ids);
-  /// The same for temporary ids, which it keeps.
+  /// Does the same for temporary ids, which it keeps.
   void begin_batch(Tensor<Index>&& row_ids);
 
   /// Makes arrays readable from the next hook on.
   void publish(Offers values);
   /// Takes this batch's own mean loss, publishes `values` and fires `inside_loss`.
   void loss(double value, Offers values = {});
-  /// Publishes `values` and fires `on_gradients`. False means that a callback asks to skip this
-  /// update.
+  /// Publishes `values` and fires `on_gradients`. It returns false if a callback asks you to skip
+  /// this update.
   bool gradients(Offers values = {});
-  /// Whether this batch will enter the epoch's metrics. All do, except one that was skipped with a
-  /// loss that is not finite.
+  /// Whether this batch will enter the epoch's metrics. Every batch does, unless it was skipped and
+  /// its loss is not finite.
   bool batch_counts() const;
   /// Publishes `values` and fires `on_batch_end`.
   void end_batch(Offers values = {});
 
-  /// The batches from here to `end_epoch` are validation, logged as "val_...".
+  /// Marks the batches from here to `end_epoch` as validation. Their metrics begin with "val_".
   void begin_validation(const PassSize& size = {});
-  /// Fires `on_epoch_end` with the epoch's metrics and `extra`, and returns them.
+  /// Fires `on_epoch_end` with the epoch's metrics and your own in `extra`, and returns them all.
   Logs end_epoch(const Logs& extra = {});
-  /// Fires `on_train_end`, unless the run is of `batches_only`.
+  /// Fires `on_train_end`, unless the option `batches_only` is set.
   void finish();
 
-  /// Runs `loop`. If that throws, the callbacks learn of the failure at once, whereas the
-  /// destructor never runs for an exception that nobody catches.
+  /// Calls `loop`, and reports a failed run to the callbacks at once if it throws. The exception is
+  /// then thrown on. Without this, an exception that nobody catches ends the program before the
+  /// destructor can report it.
   template <class F>
   void guard(F loop) {
     try {
@@ -84,13 +117,16 @@ class Hooks {
     }
   }
 
-  /// Where the run stands, and what its callbacks keep. Call it between batches or epochs.
+  /// Returns the run's position and the state of its callbacks, for `resume`. Call it between
+  /// batches or epochs.
   State save_state();
-  /// In place of `begin`, goes on from `save_state`. True if that was in the middle of an epoch,
-  /// which has then begun again, with this `size`.
+  /// Continues a run from what `save_state` returned. Call it in place of `begin`.
+  ///
+  /// It returns true if the state was saved in the middle of an epoch. That epoch has then begun
+  /// again with this `size`, so do not call `begin_epoch` for it.
   bool resume(const State& state, const PassSize& size = {});
 
-  /// What the present pass is for.
+  /// Whether the loop is now training, validating, evaluating or predicting.
   Phase phase() const;
   /// The present epoch's number.
   Index epoch() const;
@@ -99,11 +135,12 @@ class Hooks {
   /// The training steps finished so far.
   Index step() const;
 
-  /// Whether some callback may read `name`; if not, the loop need not compute it.
+  /// Whether some callback may read `name`. If not, your loop need not compute it.
   bool wants(std::string_view name) const;
   /// Whether a callback has called `stop_training`.
   bool stop_requested() const;
-  /// The rate, as callbacks have left it.
+  /// The learning rate, as the callbacks have left it. It is an error unless the options or the
+  /// `Loop` provide one.
   double learning_rate() const;
 
  private:

@@ -8,14 +8,16 @@
 
 namespace traintap {
 
-/// What kind of run a loop of your own is, and where its counts start.
+/// The options of `Hooks`: what kind of run your loop is, and where its counts start.
 template <class T = float>
 struct HooksOptions {
-  /// `train`, `evaluate`, or `predict`, which has no call of `loss`.
+  /// What the loop does: `train`, `evaluate` or `predict`. A loop that predicts does not call
+  /// `Hooks::loss`.
   Phase phase = Phase::train;
   /// How many epochs are planned, for callbacks that show progress.
   std::optional<Count> epochs{};
-  /// Lets callbacks read and change the rate; read it back with `Hooks::learning_rate`.
+  /// The first learning rate, which callbacks may then read and change. Read it back with
+  /// `Hooks::learning_rate`.
   std::optional<double> learning_rate{};
   /// The number of the first epoch.
   Count first_epoch = 0;
@@ -23,9 +25,10 @@ struct HooksOptions {
   Count first_step = 0;
   /// The number of the first batch. It matters only with `batches_only`.
   Count first_batch = 0;
-  /// Fire only the four batch hooks, and expect no `begin_epoch` or `end_epoch`.
+  /// Fires only the four batch hooks. The loop then does not begin or end epochs.
   bool batches_only = false;
-  /// Answers for whatever is not published. It must outlive the `Hooks`.
+  /// Provides the values that are not published, and lets callbacks set weights. It must outlive
+  /// the `Hooks`.
   Loop<T>* loop = nullptr;
 };
 

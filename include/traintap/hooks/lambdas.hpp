@@ -14,49 +14,49 @@ struct LambdaHookOptions {
   bool validation = false;
 };
 
-/// A callback whose only hook is `on_train_begin`, which calls `function(event)`.
+/// Makes a callback that calls `function` with the `TrainBegin` event, at the start of a run.
 template <class T = float, class F>
 auto on_train_begin(F function) {
   return detail::OneHook<T, TrainBegin<T>>(std::move(function));
 }
 
-/// A callback whose only hook is `on_epoch_begin`, which calls `function(event)`.
+/// Makes a callback that calls `function` with the `EpochBegin` event, before each epoch.
 template <class T = float, class F>
 auto on_epoch_begin(F function) {
   return detail::OneHook<T, EpochBegin<T>>(std::move(function));
 }
 
-/// A callback whose only hook is `on_batch_begin`, which calls `function(event)`.
+/// Makes a callback that calls `function` with the `BatchBegin` event, before each forward pass.
 template <class T = float, class F>
 auto on_batch_begin(F function, const LambdaHookOptions& options = {}) {
   return detail::OneHook<T, BatchBegin<T>>(std::move(function), options.validation);
 }
 
-/// A callback whose only hook is `inside_loss`, which calls `function(event)`.
+/// Makes a callback that calls `function` with the `InsideLoss` event, once each loss is computed.
 template <class T = float, class F>
 auto inside_loss(F function, const LambdaHookOptions& options = {}) {
   return detail::OneHook<T, InsideLoss<T>>(std::move(function), options.validation);
 }
 
-/// A callback whose only hook is `on_gradients`, which calls `function(event)`.
+/// Makes a callback that calls `function` with the `Gradients` event, before each update.
 template <class T = float, class F>
 auto on_gradients(F function) {
   return detail::OneHook<T, Gradients<T>>(std::move(function));
 }
 
-/// A callback whose only hook is `on_batch_end`, which calls `function(event)`.
+/// Makes a callback that calls `function` with the `BatchEnd` event, after each step.
 template <class T = float, class F>
 auto on_batch_end(F function, const LambdaHookOptions& options = {}) {
   return detail::OneHook<T, BatchEnd<T>>(std::move(function), options.validation);
 }
 
-/// A callback whose only hook is `on_epoch_end`, which calls `function(event)`.
+/// Makes a callback that calls `function` with the `EpochEnd` event, after each epoch.
 template <class T = float, class F>
 auto on_epoch_end(F function) {
   return detail::OneHook<T, EpochEnd<T>>(std::move(function));
 }
 
-/// A callback whose only hook is `on_train_end`, which calls `function(event)`.
+/// Makes a callback that calls `function` with the `TrainEnd` event, at the end of a run.
 template <class T = float, class F>
 auto on_train_end(F function) {
   return detail::OneHook<T, TrainEnd<T>>(std::move(function));

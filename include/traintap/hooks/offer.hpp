@@ -7,8 +7,9 @@
 
 namespace traintap {
 
-/// A name and an array that a loop offers to its hooks: `{"y_pred", y_pred}`. It points at both
-/// and reads nothing until a callback wants the name, so it must not outlive the call it is for.
+/// A name and an array that a loop gives to `Hooks`, as in `{"y_pred", y_pred}`. It points at both,
+/// and reads nothing until a callback wants the name. So it must not outlive the call that it is
+/// written in.
 class Offer {
  public:
   /// Takes any array type.
@@ -18,7 +19,7 @@ class Offer {
 
   /// The name under which hooks will read the array.
   std::string_view name() const { return name_; }
-  /// The numbers, which an expression or a device's array must first produce.
+  /// The numbers. An expression is evaluated now, and an array on a device is copied now.
   Array array() const { return view_(source_); }
   /// The array's shape, found without producing its numbers where the type allows that.
   Shape shape() const { return shape_(source_); }

@@ -12,9 +12,10 @@ struct PassSize {
   std::optional<Count> rows{};
   /// The number of batches that the pass will have.
   std::optional<Count> batches{};
-  /// How often each row is due; empty if rows repeat and there is no set number.
+  /// How many times each row should arrive. Leave it empty if rows repeat and there is no set
+  /// number.
   std::optional<Count> rounds{1};
-  /// Whether the epoch takes only some of the rows, and the next one reads on.
+  /// Whether the epoch takes only some of the rows, and the next epoch continues from there.
   bool partial = false;
 };
 

@@ -15,14 +15,20 @@ void write_erased_npy(const std::filesystem::path& path, const Array& array, Ele
                       const void* contiguous);
 }  // namespace detail
 
-/// Reads the array in a file from `numpy.save`, converted to `T`: `float`, `double` or `Index`. The
-/// file may hold booleans, integers or real numbers, in either byte order and in C or Fortran
-/// layout. A number that `Index` cannot hold exactly is an error, and so is a damaged file.
+/// Reads the array in a file from `numpy.save`, and converts it to `T`: `float`, `double` or
+/// `Index`.
+///
+/// The file may hold booleans, integers of 8 to 64 bits, float16, float32, float64 or this
+/// machine's long double. It may have either byte order, C or Fortran layout, and the format
+/// version 1, 2 or 3. A number that `Index` cannot hold exactly is an error.
+///
+/// So are a damaged file, complex numbers, text, objects, records, more than 8 axes and an .npz
+/// archive. To train on a file that is larger than memory, use `stream_npy`.
 template <class T = float>
 Tensor<T> read_npy(const std::filesystem::path& path);
 
-/// Saves any array for `numpy.load`, in its own element type. If this fails, a file that was at
-/// `path` stays as it was.
+/// Saves any array for `numpy.load`, in its own element type and in C layout. A long double is
+/// written as float64. If this fails, a file that was at `path` stays as it was.
 template <class A>
   requires std::is_convertible_v<const A&, Array>
 void write_npy(const std::filesystem::path& path, const A& values) {

@@ -9,18 +9,30 @@
 
 namespace traintap {
 
-/// How often a `LiveReport` writes, and what.
+/// The options of `LiveReport`.
 struct LiveReportOptions {
-  /// The least time between two writes. The callback also waits ten times as long as its last write
-  /// took. With 0 it never waits, and writes after every step and epoch.
+  /// The least time between two writes. Each write reads the whole store, so the callback also
+  /// waits ten times as long as its last write took. With 0 it never waits, and writes after every
+  /// step and epoch.
   double seconds = 10;
-  /// As in `write_report`.
+  /// What the page shows, as for `write_report`.
   ReportOptions report{};
 };
 
-/// Rewrites the report of a collector's store while the model trains. A reader always finds a whole
-/// file, and an open page reloads itself in place until the run ends. List it after the collector.
-/// Among several ranks, rank 0 reports on its shards.
+/// A callback that keeps the HTML report of a collector's store up to date while the model trains.
+/// List it after the collector.
+///
+/// ```cpp
+/// tt::Collector collector;
+/// tt::LiveReport report("report.html", collector, {.seconds = 30});
+/// trainer.fit(data, {.epochs = 100, .callbacks = {collector, report}});
+/// ```
+///
+/// It writes after the first step, then at intervals, and at the end. The file is replaced
+/// atomically, so a reader never finds half of it. An open page reloads itself until the run ends,
+/// and keeps its scroll position and the open batch or row.
+///
+/// Among several ranks, rank 0 reports on its own rows.
 template <class T = float>
 class LiveReport : public Callback<T> {
  public:
@@ -30,7 +42,7 @@ class LiveReport : public Callback<T> {
   /// A temporary collector would be gone before the run.
   LiveReport(std::filesystem::path, const Collector<T>&&, LiveReportOptions = {}) = delete;
 
-  /// False, since it reads only the store.
+  /// Always false, since it reads only the store.
   bool wants(std::string_view /*name*/) const override { return false; }
 
   /// Prepares for a run. It ignores `evaluate` and `predict`.

@@ -17,12 +17,16 @@ Report check_erased_gradient(const Loss<T>& loss, const std::vector<NamedArray>&
                              const GradientOptions& options);
 }
 
-/// Compares the gradient of `loss` with finite differences, for "y_pred" or each "y_pred/<output>"
-/// among the fields. The report names the worst entry, whether it passes or not. Its findings are
-/// "wrong gradient", "not finite" and "nothing to check".
+/// Compares the gradient of a loss with finite differences, for "y_pred" or each "y_pred/<output>"
+/// among the fields.
+///
+/// The report names the worst entry, whether it passes or not. Its findings are "wrong gradient",
+/// "not finite" and "nothing to check". Near a kink an entry is judged loosely, and one without
+/// finite values on both sides is left out. Finite differences see through `stop_gradient` here, so
+/// a dependence that it hides shows as a mismatch.
 ///
 /// The check computes in double, or more loosely in float if the loss is written for float alone.
-/// It throws an `Error` unless all fields have the same number of rows.
+/// It is an error unless all fields have the same number of rows.
 template <detail::NotLayerOrModel F>
 Report check_gradient(F loss, const std::vector<NamedArray>& fields,
                       const GradientOptions& options = {}) {
@@ -30,7 +34,7 @@ Report check_gradient(F loss, const std::vector<NamedArray>& fields,
                                        options);
 }
 
-/// The same check for a loss that reads only `y_true` and `y_pred`, both with rows first.
+/// Checks the gradient of a loss that reads only `y_true` and `y_pred`, both with rows first.
 template <detail::NotLayerOrModel F>
 Report check_gradient(F loss, const Array& y_true, const Array& y_pred,
                       const GradientOptions& options = {}) {

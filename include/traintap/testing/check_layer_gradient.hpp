@@ -14,16 +14,18 @@ Report check_layer_gradient(Layer<T>& layer, const std::vector<Array>& inputs,
                             const GradientOptions& options);
 }
 
-/// Builds `layer` for these inputs, which have rows first, and compares its gradients for the
-/// inputs and for its weights with finite differences. An input that the layer takes only as whole
-/// numbers is left out. Use a `Layer<double>`, since float allows only a loose check.
+/// Compares a layer's gradients, for its inputs and its weights, with finite differences. It builds
+/// the layer for these inputs, which have rows first.
+///
+/// An input that the layer takes only as whole numbers is left out. Use a `Layer<double>`, since
+/// float allows only a loose check.
 template <detail::AnyLayer L>
 Report check_gradient(L layer, const std::vector<Array>& inputs,
                       const GradientOptions& options = {}) {
   return detail::check_layer_gradient<typename L::Scalar>(layer, inputs, options);
 }
 
-/// The same check for a layer with one input.
+/// Checks the gradients of a layer that has one input.
 template <detail::AnyLayer L, ArrayLike Input>
 Report check_gradient(L layer, const Input& input, const GradientOptions& options = {}) {
   return check_gradient(std::move(layer), std::vector<Array>{input}, options);

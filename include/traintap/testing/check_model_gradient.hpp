@@ -15,7 +15,7 @@ template <class T>
 Report check_gradient(Model<T>& model, const std::type_identity_t<Loss<T>>& loss,
                       const std::vector<NamedArray>& fields, const GradientOptions& options = {});
 
-/// The same check for a model with one input and one output. `x` and `y` have rows first.
+/// Checks the gradients of a model with one input and one output. `x` and `y` have rows first.
 template <class T>
 Report check_gradient(Model<T>& model, const std::type_identity_t<Loss<T>>& loss, const Array& x,
                       const Array& y, const GradientOptions& options = {});

@@ -24,7 +24,7 @@ class LossResult : private detail::NameMap<Tensor<T>> {
   /// The number that would be trained on.
   double loss() const;
 
-  /// One unweighted value for each row. Throws an `Error` if the loss returned one scalar.
+  /// One unweighted value for each row. It is an error if the loss returned one scalar.
   Tensor<T> sample_loss() const;
 
   /// The gradient of `loss()` for "y_pred", "y_pred/<output>" or "probe/<name>".
@@ -33,7 +33,7 @@ class LossResult : private detail::NameMap<Tensor<T>> {
   /// The value that the loss passed to `probe` under this name.
   Tensor<T> probe(std::string_view name) const;
 
-  /// Any value of the step, by the name that hooks use. Throws an `Error` if there is none.
+  /// Any value of the step, by the [name](@ref hooks) that hooks use. An unknown name is an error.
   Tensor<T> tensor(std::string_view name) const;
 
   /// The names that `tensor` accepts.
@@ -41,10 +41,19 @@ class LossResult : private detail::NameMap<Tensor<T>> {
 };
 
 /// Runs a loss and its backward pass as the Trainer would, but with no model, and returns a
-/// `LossResult`. All arrays have rows first, and equally many.
+/// `LossResult`.
 ///
-/// It computes in float if `y_pred` holds floats, and otherwise in double. `evaluate_loss<double>`
-/// chooses the scalar, and so does a loss that is written for only one.
+/// ```cpp
+/// const auto loss = [](auto y_true, auto y_pred) {
+///   return tt::square(tt::probe("error", y_pred - y_true));
+/// };
+/// const auto result = tt::evaluate_loss(loss, std::vector{1.0, 2.0}, std::vector{1.5, 2.0});
+/// std::cout << result.loss() << result.probe("error") << result.gradient();
+/// ```
+///
+/// All arrays have rows first, and equally many. It computes in float if `y_pred` holds floats, and
+/// otherwise in double. `evaluate_loss<double>` chooses the scalar, and so does a loss that is
+/// written for only one.
 template <class T = void, class F, ArrayLike Predictions>
 auto evaluate_loss(F loss, const Array& y_true, const Predictions& y_pred,
                    const LossData& data = {}) {
@@ -53,15 +62,15 @@ auto evaluate_loss(F loss, const Array& y_true, const Predictions& y_pred,
                             detail::named_arrays(y_true, y_pred, data));
 }
 
-/// The same, with a weight for each row.
+/// Evaluates a loss with a weight for each row.
 template <class T = void, class F, ArrayLike Predictions, ArrayLike Weights>
 auto evaluate_loss(F loss, const Array& y_true, const Predictions& y_pred,
                    const Weights& sample_weight) {
   return evaluate_loss<T>(std::move(loss), y_true, y_pred, {.sample_weight = sample_weight});
 }
 
-/// The same for any named fields, as a loss of several outputs needs:
-/// `{{"y_true/box", boxes}, {"y_pred/box", guesses}, ...}`. The default scalar is double.
+/// Evaluates a loss on any named fields, as one of several outputs needs:
+/// `{{"y_true/box", boxes}, {"y_pred/box", guesses}}`. The default scalar is double.
 template <class T = void, class F>
 auto evaluate_loss(F loss, const std::vector<NamedArray>& fields) {
   using Scalar = decltype(detail::evaluation_scalar<T, F, Tensor<double>>());

@@ -117,10 +117,11 @@ class RunSampler {
   /// The open window is left out, and the next step begins it again.
   template <class Visit>
   void visit_state(Visit& visit) {
-    visit(run_.steps, run_.batch_size, run_.epoch_rows, run_.first_rate, run_.rate, run_.first,
-          run_.recent, run_.first_loss, run_.highest_loss, run_.highest_loss_step, run_.non_finite,
-          run_.best_epoch, run_.last_epochs, run_.validation_score, run_.best_validation_score,
-          run_.stopped_early, run_.layers, run_.outputs, run_.batches_per_update);
+    visit(run_.steps, run_.batch_size, run_.epoch_rows, run_.first_learning_rate,
+          run_.learning_rate, run_.first, run_.recent, run_.first_loss, run_.highest_loss,
+          run_.highest_loss_step, run_.non_finite, run_.best_epoch, run_.last_epochs,
+          run_.validation_score, run_.best_validation_score, run_.stopped_early, run_.layers,
+          run_.outputs, run_.batches_per_update);
     visit(rows_, validation_rows_, recent_answers_, recent_validation_, curve_, weights_,
           rows_seen_, next_window_, validation_is_due_, unshuffled_);
   }
@@ -198,11 +199,11 @@ class RunSampler {
         if (gradient) tracker.see_gradient(*gradient);
       }
     }
-    if (window_.steps == 0) run_.rate = step.learning_rate();
+    if (window_.steps == 0) run_.learning_rate = step.learning_rate();
     window_.add(step, names_, filter_);
     if (run_.steps > 0) return;
     run_.first = window_.values();
-    run_.first_rate = run_.rate;
+    run_.first_learning_rate = run_.learning_rate;
   }
 
   void close_window() {

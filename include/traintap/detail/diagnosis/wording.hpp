@@ -52,18 +52,18 @@ inline std::string rate_advice(double present, double better) {
 /// Advice to multiply the learning rate by `factor`.
 template <class Run>
 std::string rate_advice(const Run& run, double factor) {
-  if (!run.first_rate) {
+  if (!run.first_learning_rate) {
     return factor > 1 ? str_cat("Multiply the learning rate by ", figure(factor), '.')
                       : str_cat("Divide the learning rate by ", figure(1 / factor), '.');
   }
-  if (run.rate && run.rate != run.first_rate) {
-    return str_cat(
-        "A callback has taken the learning rate from ", figure(*run.first_rate), " to ",
-        figure(*run.rate), ". Have it keep the rate near ",
-        number_text(std::max(*run.rate, *run.first_rate) * factor, std::chars_format::general, 2),
-        '.');
+  if (run.learning_rate && run.learning_rate != run.first_learning_rate) {
+    return str_cat("A callback has taken the learning rate from ", figure(*run.first_learning_rate),
+                   " to ", figure(*run.learning_rate), ". Have it keep the rate near ",
+                   number_text(std::max(*run.learning_rate, *run.first_learning_rate) * factor,
+                               std::chars_format::general, 2),
+                   '.');
   }
-  return rate_advice(*run.first_rate, *run.first_rate * factor);
+  return rate_advice(*run.first_learning_rate, *run.first_learning_rate * factor);
 }
 
 }  // namespace traintap::detail::diagnosis

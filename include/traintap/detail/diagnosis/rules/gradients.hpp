@@ -132,14 +132,15 @@ class WeightNeverChanges final : public BuiltInRule {
     if (std::any_of(run.weights.begin(), run.weights.end(), has_moved)) return {};
     const auto pushed = std::find_if(run.weights.begin(), run.weights.end(), is_pushed);
     if (pushed == run.weights.end() || (update_count(run) < 64 && !has_outcome(run))) return {};
-    if (run.rate > 0 && run.rate < 1e-6) return {};  // The updates are lost in rounding.
-    if (run.rate == 0 && !run.finished) return {};   // A warm-up may begin so.
+    const std::optional<double> rate = run.learning_rate;
+    if (rate > 0 && rate < 1e-6) return {};     // The updates are lost in rounding.
+    if (rate == 0 && !run.finished) return {};  // A warm-up may begin with a rate of 0.
     return str_cat('"', pushed->name, "\" has a gradient of norm ",
                    figure(*pushed->largest_gradient), ", yet no weight changed in ", run.steps,
                    " steps. ",
-                   run.rate == 0 ? "The learning rate is 0. Give the optimizer its default."
-                                 : "See that the loop applies its update, and that no callback "
-                                   "skips it.");
+                   rate == 0 ? "The learning rate is 0. Give the optimizer its default."
+                             : "See that the loop applies its update, and that no callback "
+                               "skips it.");
   }
 };
 

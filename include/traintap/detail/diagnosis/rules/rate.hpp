@@ -131,7 +131,7 @@ class RateTooLow final : public BuiltInRule {
     if (!run.planned_steps ||
         run.steps < std::max<Index>(20 * run.batches_per_update, *run.planned_steps / 3))
       return false;
-    return moved < 0.005 && run.rate <= run.first_rate && run.rate != 0;
+    return moved < 0.005 && run.learning_rate <= run.first_learning_rate && run.learning_rate != 0;
   }
 
   /// The loss was still falling by small steps, and not merely by learning the rows by heart.

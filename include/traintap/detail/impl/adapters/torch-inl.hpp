@@ -163,7 +163,7 @@ inline torch::Tensor tap(std::string_view path, torch::Tensor value) {
   return value;
 }
 
-template <TorchModulePointer Module, class... Inputs>
+template <detail::TorchModulePointer Module, class... Inputs>
 auto tap(Module&& module, Inputs&&... inputs) {
   if constexpr (std::is_same_v<std::remove_cvref_t<decltype(*module)>, torch::nn::SequentialImpl>) {
     return detail::tap_children(*module, std::forward<Inputs>(inputs)...);
