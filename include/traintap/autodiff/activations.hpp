@@ -6,20 +6,20 @@
 
 namespace traintap {
 
-/// max(x, 0), elementwise. The derivative at 0 is 0.
+/// Returns max(x, 0) for each element. The derivative at 0 is 0.
 template <class T>
 Var<T> relu(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The hyperbolic tangent, elementwise.
+/// Returns the hyperbolic tangent of each element.
 template <class T>
 Var<T> tanh(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// 1 / (1 + exp(-x)), elementwise. A crossentropy loss that receives the result computes from `x`,
-/// which is more exact.
+/// Returns 1 / (1 + exp(-x)) for each element. A cross-entropy loss that receives the result
+/// computes from `x` itself, which is more accurate.
 template <class T>
 Var<T> sigmoid(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// log(1 + exp(x)), elementwise and without overflow.
+/// Returns log(1 + exp(x)) for each element, without overflow.
 template <class T>
 Var<T> softplus(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 

@@ -7,8 +7,15 @@
 
 namespace traintap {
 
-/// Fixed numbers, such as class weights, for use in a loss or a layer. A constant belongs to no
-/// step and has no row axis. Like a plain number, it can be combined with any `Var`.
+/// Fixed numbers, such as class weights, for use in a loss or a layer. Make one with `constant`. It
+/// belongs to no step, so it can be kept and reused. It has no row axis and gets no gradient, and
+/// like a plain number it can be combined with any `Var`.
+///
+/// ```cpp
+/// const auto weighted = [factors = tt::constant({1, 1, 5})](auto y_true, auto y_pred) {
+///   return tt::mean(factors * tt::square(y_true - y_pred), -1);
+/// };
+/// ```
 class Constant {
  public:
   /// Copies any array. The numbers are kept as `double`.
@@ -20,15 +27,23 @@ class Constant {
   /// The numbers.
   Tensor<double> value() const { return values_; }
 
-  /// Elementwise arithmetic with a number, which gives a new constant.
+  /// Negates each element.
   friend Constant operator-(const Constant& a) { return a.times(-1); }
+  /// Adds a number to each element.
   friend Constant operator+(const Constant& a, double b) { return a.plus(b); }
+  /// Subtracts a number from each element.
   friend Constant operator-(const Constant& a, double b) { return a.plus(-b); }
+  /// Multiplies each element by a number.
   friend Constant operator*(const Constant& a, double b) { return a.times(b); }
+  /// Divides each element by a number.
   friend Constant operator/(const Constant& a, double b) { return a.divided_by(b); }
+  /// Adds each element to a number.
   friend Constant operator+(double a, const Constant& b) { return b.plus(a); }
+  /// Subtracts each element from a number.
   friend Constant operator-(double a, const Constant& b) { return (-b).plus(a); }
+  /// Multiplies a number by each element.
   friend Constant operator*(double a, const Constant& b) { return b.times(a); }
+  /// Divides a number by each element.
   friend Constant operator/(double a, const Constant& b) { return b.dividing(a); }
 
   /// Prints `value()`.
@@ -46,13 +61,14 @@ class Constant {
   Tensor<double> values_;
 };
 
-/// A constant with a copy of any array.
+/// Makes a `Constant` from a copy of any array.
 Constant constant(const Array& values);
 
-/// A constant of rank 1: `constant({1, 2, 3})`.
+/// Makes a `Constant` of rank 1, as in `constant({1, 2, 3})`.
 Constant constant(std::initializer_list<double> values);
 
-/// A constant of rank 2: `constant({{1, 2}, {3, 4}})`. Rows of different lengths are an error.
+/// Makes a `Constant` of rank 2, as in `constant({{1, 2}, {3, 4}})`. Rows of different lengths are
+/// an error.
 Constant constant(std::initializer_list<std::initializer_list<double>> rows);
 
 }  // namespace traintap

@@ -8,15 +8,15 @@
 
 namespace traintap {
 
-/// The running sums along `axis`: element i is the sum of elements 0 to i.
+/// Returns the running sums along `axis`: element i is the sum of elements 0 to i.
 template <detail::AnyVar V>
 V cumsum(const V& x, Count axis, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The product of all elements, as a scalar. The gradient is right even if some are 0.
+/// Returns the product of all elements, as a scalar. The gradient is correct even if some are 0.
 template <detail::AnyVar V>
 V prod(const V& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The product along one axis: `prod(x, -1)`, `prod(x, -1, keepdims)`.
+/// Returns the product along one axis, as in `prod(x, -1)` or `prod(x, -1, keepdims)`.
 template <detail::AnyVar V>
 V prod(const V& x, Count axis, KeepDims keep = KeepDims::no,
        detail::SourceLocation where = detail::SourceLocation::here());

@@ -18,11 +18,11 @@ template <class T>
 Var<T> one_hot(const Var<T>& labels, Count classes,
                detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The elements of `x` at `indices` along `axis`. One of the two may be a constant. An index that
-/// is not a whole number from 0 to the axis's length - 1 is an error.
+/// Returns the elements of `x` at `indices` along `axis`. One of the two may be a constant. An
+/// index that is not a whole number from 0 to the axis's length - 1 is an error.
 ///
 /// As in NumPy, `x` and `indices` have equal rank and broadcast on the other axes. If `axis` is the
-/// last one, the indices may also lack it: shapes (N, K) and (N,) give (N,).
+/// last one, the indices may also lack it: shapes (N, K) and (N) give (N).
 template <class X, class Indices, class T = detail::ScalarOf<X, Indices>>
 Var<T> take_along_axis(const X& x, const Indices& indices, Count axis,
                        detail::SourceLocation where = detail::SourceLocation::here()) {

@@ -4,8 +4,6 @@
 #include "traintap/detail/autodiff/operand.hpp"
 #include "traintap/detail/autodiff/source_location.hpp"
 
-// Elementwise functions. The result has the shape of the argument.
-
 namespace traintap {
 
 namespace detail {
@@ -13,43 +11,44 @@ template <class T>
 Var<T> record_pow(const Operand<T>& base, const Operand<T>& exponent);
 }  // namespace detail
 
-/// The absolute value. The derivative at 0 is 0.
+/// Returns the absolute value of each element. The derivative at 0 is 0.
 template <class T>
 Var<T> abs(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// x * x.
+/// Returns the square of each element.
 template <class T>
 Var<T> square(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The square root. The derivative at 0 is infinite.
+/// Returns the square root of each element. The derivative at 0 is infinite, so `sqrt(relu(x))` has
+/// a NaN gradient for negative `x`. Write `where(x > 0, sqrt(x), 0)` instead.
 template <class T>
 Var<T> sqrt(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// e to the power of x.
+/// Returns e to the power of each element.
 template <class T>
 Var<T> exp(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The natural logarithm.
+/// Returns the natural logarithm of each element.
 template <class T>
 Var<T> log(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// log(1 + x), which stays accurate for small x.
+/// Returns log(1 + x) for each element. It stays accurate for small x.
 template <class T>
 Var<T> log1p(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// `base` to the power of `exponent`, with broadcasting. One of the two may be a constant or a
-/// number.
+/// Returns `base` to the power of `exponent`, with broadcasting. One of the two may be a constant
+/// or a number.
 template <class Base, class Exponent, class T = detail::ScalarOf<Base, Exponent>>
 Var<T> pow(const Base& base, const Exponent& exponent,
            detail::SourceLocation where = detail::SourceLocation::here()) {
   return detail::record_pow<T>({base, where}, {exponent, where});
 }
 
-/// The nearest whole number, with halves going to the even one. No gradient passes.
+/// Rounds each element to the nearest whole number, and halves to the even one. No gradient passes.
 template <class T>
 Var<T> round(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// -1, 0 or 1. No gradient passes.
+/// Returns -1, 0 or 1 for each element. No gradient passes.
 template <class T>
 Var<T> sign(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 

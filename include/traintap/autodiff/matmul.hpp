@@ -11,9 +11,8 @@ template <class T>
 Var<T> record_matmul(const Operand<T>& a, const Operand<T>& b);
 }  // namespace detail
 
-/// The matrix product over the last two axes, as in NumPy: (..., M, K) and (..., K, P) give
-/// (..., M, P). The leading axes must be equal, unless one side has none. One side may be a
-/// constant.
+/// Returns the matrix product over the last two axes: (..., M, K) and (..., K, P) give (..., M, P).
+/// The leading axes must be equal, unless one side has none. One side may be a constant.
 template <class A, class B, class T = detail::ScalarOf<A, B>>
 Var<T> matmul(const A& a, const B& b,
               detail::SourceLocation where = detail::SourceLocation::here()) {

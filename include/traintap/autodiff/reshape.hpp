@@ -8,8 +8,9 @@
 
 namespace traintap {
 
-/// The same numbers in the same order, under a shape with as many elements. One length may be -1,
-/// and is then inferred: `reshape(x, {-1, 4})`. Use that for the rows, whose number varies.
+/// Returns the same numbers in the same order, in another shape with as many elements. One length
+/// may be -1, and is then inferred, as in `reshape(x, {-1, 4})`. Use that for the rows, whose
+/// number varies.
 template <class T>
 Var<T> reshape(const Var<T>& x, const Shape& shape,
                detail::SourceLocation where = detail::SourceLocation::here());
@@ -19,7 +20,7 @@ template <detail::AnyVar V>
 V expand_dims(const V& x, Count axis,
               detail::SourceLocation where = detail::SourceLocation::here());
 
-/// Removes `axis`. It is an error unless its length is 1, and if it runs over the rows.
+/// Removes `axis`, which must have length 1 and must not be the axis of the rows.
 template <detail::AnyVar V>
 V squeeze(const V& x, Count axis, detail::SourceLocation where = detail::SourceLocation::here());
 

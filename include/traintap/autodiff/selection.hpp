@@ -6,9 +6,6 @@
 #include "traintap/detail/autodiff/operand.hpp"
 #include "traintap/detail/autodiff/source_location.hpp"
 
-// These choose element by element, with broadcasting. An argument may be a constant or a number, as
-// long as one is a `Var`.
-
 namespace traintap {
 
 namespace detail {
@@ -25,22 +22,25 @@ Var<T> record_where(const Operand<T>& condition, const Operand<T>& then,
                     const Operand<T>& otherwise);
 }  // namespace detail
 
-/// The larger of `a` and `b`, or NaN if either is NaN. At a tie, each gets half of the gradient.
+/// Returns the larger of `a` and `b` for each element, or NaN if either is NaN. They broadcast, and
+/// one of them may be a constant or a number. At a tie, each gets half of the gradient.
 template <class A, class B, class T = detail::ScalarOf<A, B>>
 Var<T> maximum(const A& a, const B& b,
                detail::SourceLocation where = detail::SourceLocation::here()) {
   return detail::record_maximum<T>({a, where}, {b, where});
 }
 
-/// The smaller of `a` and `b`, or NaN if either is NaN. At a tie, each gets half of the gradient.
+/// Returns the smaller of `a` and `b` for each element, or NaN if either is NaN. They broadcast,
+/// and one of them may be a constant or a number. At a tie, each gets half of the gradient.
 template <class A, class B, class T = detail::ScalarOf<A, B>>
 Var<T> minimum(const A& a, const B& b,
                detail::SourceLocation where = detail::SourceLocation::here()) {
   return detail::record_minimum<T>({a, where}, {b, where});
 }
 
-/// `x` limited to the range from `low` to `high`. The derivative for `x` is 1 in that range, both
-/// ends included, and 0 outside it. If both limits are numbers, `low` above `high` is an error.
+/// Limits `x` to the range from `low` to `high`, each of which may be a `Var`, a constant or a
+/// number. The derivative with respect to `x` is 1 in that range, both ends included, and 0 outside
+/// it. If both limits are numbers, `low` above `high` is an error.
 template <class T, class Low, class High>
 Var<T> clip(const Var<T>& x, const Low& low, const High& high,
             detail::SourceLocation where = detail::SourceLocation::here()) {
@@ -51,8 +51,11 @@ Var<T> clip(const Var<T>& x, const Low& low, const High& high,
   }
 }
 
-/// `then` where `condition` is not 0, and `otherwise` elsewhere. A NaN in the branch that is not
-/// taken reaches neither the result nor the gradient.
+/// Returns `then` where `condition` is not 0, and `otherwise` elsewhere. The arguments broadcast,
+/// and may be constants or numbers as long as one is a `Var`.
+///
+/// A NaN in the branch that is not taken reaches neither the result nor the gradient. So
+/// `where(isnan(y_true), 0, y_true - y_pred)` leaves out missing targets.
 template <class Condition, class Then, class Otherwise,
           class T = detail::ScalarOf<Condition, Then, Otherwise>>
 Var<T> where(const Condition& condition, const Then& then, const Otherwise& otherwise,

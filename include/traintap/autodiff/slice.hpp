@@ -11,13 +11,14 @@
 
 namespace traintap {
 
-/// Positions `begin` to `end` of `axis`, the latter excluded. Negative positions count from the
-/// end. The result keeps the axis. A range that reaches outside the axis is an error.
+/// Returns the positions of `axis` from `begin` up to, but not including, `end`. Negative positions
+/// count from the end. The result keeps the axis. A range that reaches outside the axis is an
+/// error.
 template <class T>
 Var<T> slice(const Var<T>& x, Count axis, Count begin, Count end,
              detail::SourceLocation where = detail::SourceLocation::here());
 
-/// Positions from `begin` to the end of `axis`.
+/// Returns the positions from `begin` to the end of `axis`.
 template <class T>
 Var<T> slice(const Var<T>& x, Count axis, Count begin,
              detail::SourceLocation where = detail::SourceLocation::here());
@@ -27,12 +28,12 @@ template <class T>
 Var<T> concat(std::span<const Var<T>> parts, Count axis,
               detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The same for parts in braces: `concat({a, b}, -1)`.
+/// Joins parts that are listed in braces, as in `concat({a, b}, -1)`.
 template <class T>
 Var<T> concat(std::initializer_list<Var<T>> parts, Count axis,
               detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The same for a vector of parts.
+/// Joins a vector of parts along `axis`.
 template <class T>
 Var<T> concat(const std::vector<Var<T>>& parts, Count axis,
               detail::SourceLocation where = detail::SourceLocation::here());
@@ -43,7 +44,7 @@ template <detail::AnyVar V>
 V stack(std::initializer_list<V> parts, Count axis = 0,
         detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The same for a vector of parts.
+/// Joins a vector of parts along a new axis.
 template <detail::AnyVar V>
 V stack(const std::vector<V>& parts, Count axis = 0,
         detail::SourceLocation where = detail::SourceLocation::here());

@@ -7,26 +7,27 @@
 #include "traintap/core/count.hpp"
 #include "traintap/detail/autodiff/source_location.hpp"
 
-// None of these overflows on large logits, and a logit of -inf masks its element.
-
 namespace traintap {
 
-/// log(sum(exp(x))) along `axis`.
+/// Returns log(sum(exp(x))) along `axis`. Large logits do not overflow, and a logit of -inf is left
+/// out.
 template <class T>
 Var<T> logsumexp(const Var<T>& x, Count axis, KeepDims keep = KeepDims::no,
                  detail::SourceLocation where = detail::SourceLocation::here());
 
-/// log(softmax(x)) along `axis`. It stays finite even where the softmax rounds to 0.
+/// Returns log(softmax(x)) along `axis`. It stays finite even where the softmax rounds to 0. Large
+/// logits do not overflow, and a logit of -inf does not affect the others.
 template <class T>
 Var<T> log_softmax(const Var<T>& x, Count axis = -1,
                    detail::SourceLocation where = detail::SourceLocation::here());
 
-/// exp(x), divided by its sum along the last axis. A crossentropy loss that receives the result
-/// computes from `x`, which is more exact.
+/// Returns exp(x) divided by its sum along the last axis. Large logits do not overflow, and a logit
+/// of -inf gives 0. A cross-entropy loss that receives the result computes from `x` itself, which
+/// is more accurate.
 template <class T>
 Var<T> softmax(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// exp(x), divided by its sum along `axis`.
+/// Returns exp(x) divided by its sum along `axis`.
 template <class T>
 Var<T> softmax(const Var<T>& x, Count axis,
                detail::SourceLocation where = detail::SourceLocation::here());

@@ -5,15 +5,15 @@
 #include "traintap/detail/autodiff/source_location.hpp"
 #include "traintap/detail/ops/any_var.hpp"
 
-// Equal elements keep their order, and a NaN counts as larger than every number.
-
 namespace traintap {
 
-/// The elements in rising order along `axis`. Each gradient goes back to the element's old place.
+/// Sorts the elements in ascending order along `axis`. Equal elements keep their order, and a NaN
+/// counts as larger than every number. Each gradient goes back to its element's original position.
 template <detail::AnyVar V>
 V sort(const V& x, Count axis = -1, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The positions that `sort` takes its elements from, for `take_along_axis`. No gradient passes.
+/// Returns the positions that `sort` takes its elements from, for use with `take_along_axis`. No
+/// gradient passes.
 template <detail::AnyVar V>
 V argsort(const V& x, Count axis = -1,
           detail::SourceLocation where = detail::SourceLocation::here());
@@ -21,13 +21,14 @@ V argsort(const V& x, Count axis = -1,
 /// The result of `top_k`: `auto [values, indices] = top_k(x, 3)`.
 template <class T = float>
 struct TopK {
-  /// The largest elements, in falling order.
+  /// The largest elements, in descending order.
   Var<T> values{};
   /// Their positions. No gradient passes.
   Var<T> indices{};
 };
 
-/// The `k` largest elements along `axis`. It is an error unless `k` is from 1 to the axis's length.
+/// Returns the `k` largest elements along `axis`, and their positions. Equal elements keep their
+/// order, and a NaN counts as larger than every number. `k` must be from 1 to the axis's length.
 template <detail::AnyVar V>
 TopK<typename V::Scalar> top_k(const V& x, Count k, Count axis = -1,
                                detail::SourceLocation where = detail::SourceLocation::here());

@@ -8,19 +8,20 @@
 
 namespace traintap {
 
-/// exp(x) - 1, which stays accurate for small x.
+/// Returns exp(x) - 1 for each element. It stays accurate for small x.
 template <detail::AnyVar V>
 V expm1(const V& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The error function.
+/// Returns the error function of each element.
 template <detail::AnyVar V>
 V erf(const V& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The logarithm of the size of the gamma function, so that `lgamma(n + 1)` is log(n!).
+/// Returns the logarithm of the absolute value of the gamma function for each element, so that
+/// `lgamma(n + 1)` is log(n!).
 template <detail::AnyVar V>
 V lgamma(const V& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// 1 where x is NaN, and 0 elsewhere. No gradient passes.
+/// Returns 1 where x is NaN, and 0 elsewhere. No gradient passes.
 template <detail::AnyVar V>
 V isnan(const V& x, detail::SourceLocation where = detail::SourceLocation::here());
 

@@ -7,21 +7,22 @@
 
 namespace traintap {
 
-/// The sum of all elements, as a scalar.
+/// Returns the sum of all elements, as a scalar.
 template <class T>
 Var<T> sum(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The sum along one axis or several: `sum(x, -1)`, `sum(x, -1, keepdims)`, `sum(x, {1, 2})`. An
-/// axis that is listed twice is an error.
+/// Returns the sum along one axis or several, as in `sum(x, -1)`, `sum(x, -1, keepdims)` or
+/// `sum(x, {1, 2})`. An axis that is listed twice is an error.
 template <class T>
 Var<T> sum(const Var<T>& x, const detail::AxisList& axes, KeepDims keep = KeepDims::no,
            detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The mean of all elements, as a scalar. An empty `x` is an error.
+/// Returns the mean of all elements, as a scalar. An empty `x` is an error.
 template <class T>
 Var<T> mean(const Var<T>& x, detail::SourceLocation where = detail::SourceLocation::here());
 
-/// The mean along one axis or several, which are given as for `sum`. An empty axis is an error.
+/// Returns the mean along one axis or several, which are given as for `sum`. An empty axis is an
+/// error.
 template <class T>
 Var<T> mean(const Var<T>& x, const detail::AxisList& axes, KeepDims keep = KeepDims::no,
             detail::SourceLocation where = detail::SourceLocation::here());

@@ -19,31 +19,58 @@ template <class T>
 struct TapeNode;
 }  // namespace detail
 
-/// What kind of step a tape is about to record.
+/// The options of `Tape::begin`.
 struct TapeOptions {
-  /// Turns dropout and batch statistics on.
+  /// Whether this is a training step, in which layers apply dropout and use the batch's statistics.
   bool training = false;
-  /// With the model's seed, this picks the step's random numbers.
+  /// The number of the step. Together with the model's seed, it determines the step's random
+  /// numbers, so give each training step a new one.
   Count step = 0;
   /// The position of the first row in the whole batch, if these rows are only a shard of it.
-  /// Outside training the library counts it over the whole pass.
+  /// Outside training, the library counts it over the whole pass. It also determines the random
+  /// numbers.
   Count first_row = 0;
 };
 
 /// Records the operations of one step at a time, so that their gradients can be computed. It owns
 /// the step's memory, which the next step reuses.
+///
+/// The `Trainer` has a tape of its own, so you need one only to write the training step yourself.
+/// These are the calls that the Trainer makes:
+///
+/// ```cpp
+/// const tt::Loss<> loss = tt::MeanSquaredError();
+/// tt::Adam adam;
+/// tt::Tape tape;
+/// int step = 0;
+/// for (const tt::Batch<>& batch : data.batches({.batch_size = 32, .shuffle = true})) {
+///   tape.begin({.training = true, .step = step++});
+///   model.feed(tape, batch);
+///   model.forward(tape);
+///   tape.backward(loss(tape));
+///   adam.update(model.weights(), tape);
+///   tape.end();  // lets the next batch reuse this one's memory
+/// }
+/// ```
+///
+/// `ModelLoop` gives such a step hooks, and `Model::apply` runs several models in one step.
+/// Operations and `backward` refuse a `Var` of another tape.
 template <class T = float>
 class Tape {
  public:
   /// A new tape is ready to record, with the default options.
   Tape();
+  /// A tape cannot be copied or moved.
   Tape(const Tape&) = delete;
+  /// A tape cannot be assigned.
   Tape& operator=(const Tape&) = delete;
+  /// Ends the step, so that its `Var`s can no longer be used.
   ~Tape();
 
   /// Begins a step, and ends the one before, if any.
   void begin(const TapeOptions& options = {});
-  /// Ends the life of the step's `Var`s and releases the tensors that it was given.
+  /// Ends the step. Its `Var`s can no longer be used, and the tensors that it was given are
+  /// released.
   void end();
 
   /// The options of the present step.
@@ -51,26 +78,30 @@ class Tape {
 
   /// Makes a `Var` of data, whose first axis is the rows.
   Var<T> input(const Tensor<T>& value);
-  /// As `input`, for a value whose gradient is wanted.
+  /// Makes a `Var` as `input` does, for a value whose gradient you want.
   Var<T> variable(const Tensor<T>& value);
-  /// Gives the same `Var` however often a step asks, so that a shared weight has one gradient.
-  /// It holds the numbers that the weight had when the step first asked.
+  /// Makes a `Var` of a weight. Every call in one step returns the same `Var`, so that a shared
+  /// weight has one gradient. It holds the numbers that the weight had at the first call, even if
+  /// the weight is then changed or destroyed.
   Var<T> weight(const Weight<T>& weight);
 
-  /// Makes `value` readable by hooks and losses. A name that is given again means the newer value.
-  /// Of another tape's `Var` only the numbers are taken, so no gradient flows back to that tape.
+  /// Makes `value` readable by hooks and losses under this name. A name that is given again refers
+  /// to the newer value. From a `Var` of another tape only the numbers are taken, so no gradient
+  /// flows back to that tape.
   void name(std::string_view name, const Var<T>& value);
-  /// The value of that name, or a weight that this step has used, as "weight/<layer>/<weight>".
+  /// Returns the value of that name, if there is one. A weight that this step has used has the name
+  /// `weight/<layer>/<weight>`.
   std::optional<Var<T>> find(std::string_view name) const;
-  /// As `find`, but an unknown name is an error that lists the near ones.
+  /// Returns the value of that name. An unknown name is an error that lists similar ones.
   Var<T> operator[](std::string_view name) const;
-  /// Every name that `find` would answer.
+  /// Returns every name that `find` knows.
   std::vector<std::string> names() const;
 
-  /// Computes the gradients of a scalar for the trainable weights and the variables, once a step.
+  /// Computes the gradients of a scalar with respect to the trainable weights and the variables. A
+  /// step has one backward pass, so two losses that are minimized separately take two steps.
   void backward(const Var<T>& loss);
-  /// The loss's gradient for any value of the step. One that training did not need is computed now,
-  /// which must be before the update.
+  /// Returns the loss's gradient with respect to any value of the step. A gradient that training
+  /// did not need is computed now, which must be before the optimizer's update.
   Tensor<T> gradient(const Var<T>& value);
 
  private:

@@ -22,9 +22,20 @@ struct TapeNode;
 struct VarAccess;
 }  // namespace detail
 
-/// An array of real numbers in the current step, which remembers how it was computed so that
-/// gradients can flow back through it. It is a cheap handle. Using it after its step has ended is
-/// an error, so keep its `value()` instead. `T` is `float`, which is the default, or `double`.
+/// An array of numbers in the current step, which remembers how it was computed so that gradients
+/// can flow back through it. Losses and layers are functions of `Var`s: you write the value, and
+/// the gradient is derived.
+///
+/// ```cpp
+/// const auto relative_error = [](const tt::Var<>& y_true, const tt::Var<>& y_pred) {
+///   const tt::Var<> error = tt::abs(y_pred - y_true) / (1 + tt::abs(y_true));
+///   std::cout << error << '\n';  // prints real numbers, on every step
+///   return tt::mean(error, -1);
+/// };
+/// ```
+///
+/// A `Var` is a cheap handle. Using it after its step has ended is an error, so keep its `value()`
+/// instead. `T` is `float`, which is the default, or `double`.
 ///
 /// The other side of an operator may be a `Var` of the same step, a `Constant` or a number. Shapes
 /// broadcast as in NumPy, except that it is an error to align the batch's rows with another axis.
@@ -36,13 +47,13 @@ class Var {
   /// The type of the numbers.
   using Scalar = T;
 
-  /// Holds nothing. Using it before it is assigned is an error.
+  /// Makes an empty `Var`. Using it before it is assigned is an error.
   Var() = default;
 
   /// The lengths of the axes.
   Shape shape() const;
 
-  /// The numbers, without a copy, as a tensor that stays valid after the step.
+  /// Returns the numbers, without a copy, as a tensor that stays valid after the step.
   Tensor<T> value() const;
 
   /// Never compiles. It exists to give a clear error for `if (var)`.
@@ -58,26 +69,38 @@ class Var {
   /// Prints `value()`.
   friend std::ostream& operator<<(std::ostream& out, const Var& var) { return out << var.value(); }
 
-  /// Elementwise arithmetic.
+  /// Adds element by element.
   friend Var operator+(Operand a, Operand b) { return add(a, b); }
+  /// Subtracts element by element.
   friend Var operator-(Operand a, Operand b) { return subtract(a, b); }
+  /// Multiplies element by element. For the matrix product, see `matmul`.
   friend Var operator*(Operand a, Operand b) { return multiply(a, b); }
+  /// Divides element by element.
   friend Var operator/(Operand a, Operand b) { return divide(a, b); }
+  /// Negates each element.
   friend Var operator-(Operand a) { return negate(a); }
 
-  /// These make this variable refer to a new value. The old value, and any probe of it, stay as
-  /// they were.
+  /// Makes this variable refer to the sum. The old value, and any probe of it, stay as they were.
   Var& operator+=(Operand b) { return *this = *this + b; }
+  /// Makes this variable refer to the difference. The old value stays as it was.
   Var& operator-=(Operand b) { return *this = *this - b; }
+  /// Makes this variable refer to the product. The old value stays as it was.
   Var& operator*=(Operand b) { return *this = *this * b; }
+  /// Makes this variable refer to the quotient. The old value stays as it was.
   Var& operator/=(Operand b) { return *this = *this / b; }
 
-  /// Elementwise comparisons, which give 1 for true and 0 for false. No gradient passes.
+  /// Returns 1 where `a` is less than `b`, and 0 elsewhere. No gradient passes through a
+  /// comparison. As in NumPy, every comparison with a NaN is false, except `!=`.
   friend Var operator<(Operand a, Operand b) { return less(a, b); }
+  /// Returns 1 where `a` is at most `b`, and 0 elsewhere.
   friend Var operator<=(Operand a, Operand b) { return less_equal(a, b); }
+  /// Returns 1 where `a` is greater than `b`, and 0 elsewhere.
   friend Var operator>(Operand a, Operand b) { return greater(a, b); }
+  /// Returns 1 where `a` is at least `b`, and 0 elsewhere.
   friend Var operator>=(Operand a, Operand b) { return greater_equal(a, b); }
+  /// Returns 1 where `a` equals `b`, and 0 elsewhere.
   friend Var operator==(Operand a, Operand b) { return equal(a, b); }
+  /// Returns 1 where `a` differs from `b`, and 0 elsewhere.
   friend Var operator!=(Operand a, Operand b) { return not_equal(a, b); }
 
  private:

@@ -18,44 +18,56 @@ struct Source;
 
 /// The options of `Dataset::batches`.
 struct BatchOptions {
-  /// The number of rows in a batch; the last batch may have fewer. This and `drop_remainder` are
-  /// ignored for a generator with `keep_batches`.
+  /// The number of rows in a batch. The last batch may have fewer, and is never padded. This and
+  /// `drop_remainder` are ignored for a generator with `keep_batches`.
   Count batch_size = 32;
-  /// Whether to shuffle. Rows in memory get a full permutation. A stream goes through a buffer of
-  /// 10,000 rows or 64 MiB, whichever is less, unless `Dataset::shuffle` has set another size.
+  /// Whether to shuffle. Rows in memory get a full permutation, also under `map`, `filter` and
+  /// `repeat`. Streams and windows go through a buffer of 10,000 rows or 64 MiB, whichever is less,
+  /// unless `Dataset::shuffle` has set another size. Batches that a generator keeps whole go
+  /// through that buffer whole.
+  ///
+  /// A buffer does not mix a file that is sorted by label and much longer than the buffer. Use
+  /// `Dataset::cache` or a larger buffer for such a file.
   bool shuffle = false;
   /// Whether to leave out a last batch that has fewer than `batch_size` rows.
   bool drop_remainder = false;
-  /// The same `seed` and `epoch` always give the same order.
+  /// The seed of the shuffle. The same `seed` and `epoch` always give the same order.
   Count seed = 0;
-  /// Each epoch gives another order for one seed.
+  /// The number of the epoch. Each one gives another order for the same seed.
   Count epoch = 0;
 };
 
-/// One pass over a dataset, independent of all other passes. It may outlive the dataset. Read it
-/// with `next` or with a range-based `for`.
+/// One pass over a dataset, which `Dataset::batches` starts. It is independent of all other passes,
+/// and may outlive the dataset. Read it with `next` or with a range-based `for`.
 template <class T = float>
 class Batches {
  public:
   /// An input iterator. It keeps its pass alive, and advancing it advances the pass.
   class Iterator {
    public:
+    /// A pass can be read only once, from front to back.
     using iterator_category = std::input_iterator_tag;
+    /// The iterator gives batches.
     using value_type = Batch<T>;
+    /// The type of a distance between iterators.
     using difference_type = std::ptrdiff_t;
+    /// The result of `operator->`.
     using pointer = const Batch<T>*;
+    /// The result of `operator*`.
     using reference = const Batch<T>&;
 
     /// The end of any pass.
     Iterator() = default;
-    /// Made by `Batches::begin`.
+    /// `Batches::begin` calls this constructor, which is not part of the stable API.
     explicit Iterator(std::shared_ptr<detail::Reader<T>> reader);
 
     /// The current batch, which is valid until the pass advances.
     reference operator*() const { return *batch_; }
+    /// Points to the current batch.
     pointer operator->() const { return batch_; }
     /// Reads the next batch.
     Iterator& operator++();
+    /// Reads the next batch.
     void operator++(int) { ++*this; }
     /// Whether both are at the same batch of one pass, or both at the end.
     bool operator==(const Iterator& other) const { return batch_ == other.batch_; }
@@ -65,11 +77,13 @@ class Batches {
     pointer batch_ = nullptr;
   };
 
-  /// Made by `Dataset::batches`.
+  /// `Dataset::batches` calls this constructor, which is not part of the stable API.
   Batches(const detail::Source<T>& source, const BatchOptions& options);
   /// A pass can be moved, but not copied.
   Batches(Batches&&) noexcept = default;
+  /// Takes over another pass.
   Batches& operator=(Batches&&) noexcept = default;
+  /// Ends the pass, unless an iterator still refers to it.
   ~Batches() = default;
 
   /// The next batch, or null at the end. The batch is valid until the next call, which reuses its

@@ -13,8 +13,9 @@ struct GeneratorOptions {
   std::optional<Count> rows{};
   /// Whether each chunk becomes one batch, so that sequence lengths may differ between batches.
   bool keep_batches = false;
-  /// If this is set, chunks may differ in the length of their rows' first axis, the steps. Rows
-  /// that share a batch are filled up at the end with this number.
+  /// If this is set, chunks may differ in the number of steps in a row, which is the axis after the
+  /// rows. The shorter rows of a batch are padded at the end with this number. After `cache()`, and
+  /// in a shuffled stream, rows are padded to the longest that has been read.
   std::optional<double> padding{};
 };
 

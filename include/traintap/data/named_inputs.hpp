@@ -7,11 +7,13 @@
 
 namespace traintap {
 
-/// The columns of a CSV or Parquet table that make up the field "x/<name>".
+/// The columns of a CSV or Parquet table that make up the field `x/<name>`. It only carries an
+/// argument, so only its constructors are part of the stable API.
 template <class Columns>
 struct NamedInput {
   /// One column, which gives the input its name.
   NamedInput(const char* column) : NamedInput(std::string(column)) {}
+  /// One column, which gives the input its name.
   NamedInput(std::string column) : name(std::move(column)), columns{name} {}
   /// The columns `parts`, side by side, under the name `input`.
   NamedInput(std::string input, Columns parts)
@@ -23,7 +25,8 @@ struct NamedInput {
   Columns columns;
 };
 
-/// The named inputs of a table.
+/// The type of the option `inputs` of `read_csv` and `read_parquet`. It only carries an argument,
+/// so only its constructors are part of the stable API.
 template <class Columns>
 struct NamedInputs {
   /// No named inputs.

@@ -17,9 +17,15 @@ struct NamedFile {
   std::filesystem::path path;
 };
 
-/// Streams the rows of .npy files, one file for each field, in bounded memory. The files are opened
-/// and checked now, and must have the same number of rows. A stream is shuffled through a buffer;
-/// for a full permutation, load the files with `read_npy` and `from_arrays` instead.
+/// Streams the rows of .npy files, one file for each field, in bounded memory.
+///
+/// ```cpp
+/// const tt::Dataset<> images = tt::stream_npy({{"x", "x.npy"}, {"y_true", "labels.npy"}});
+/// ```
+///
+/// The files are opened and checked now, and must have the same number of rows. A pass reads about
+/// a million numbers of each at a time. A stream is shuffled through a buffer. For a full
+/// permutation, load the files with `read_npy` and `from_arrays` instead.
 template <class T = float>
 Dataset<T> stream_npy(const std::vector<NamedFile>& files);
 

@@ -6,9 +6,9 @@ namespace traintap {
 
 /// The options of `Dataset::random_split`.
 struct SplitOptions {
-  /// The same seed gives the same parts.
+  /// The seed of the random choice. The same seed gives the same parts.
   Count seed = 0;
-  /// Whether each value of "y_true" gets the same share of both parts, to within one row.
+  /// Whether each value of "y_true" has the same proportion in both parts, to within one row.
   bool stratify = false;
 };
 

@@ -14,13 +14,14 @@ namespace traintap {
 
 /// How a table's cell becomes numbers.
 enum class ColumnEncoding {
-  /// It is a number already.
+  /// The cell is a number already.
   number,
-  /// It becomes a 0 or a 1 for each category. A gap or an unseen category gives only zeros.
+  /// The cell becomes a 0 or a 1 for each category. A missing or unseen one gives only zeros.
   one_hot,
-  /// It becomes its category's position, counted from 1. A gap or an unseen category gives 0.
+  /// The cell becomes its category's position, counted from 1. A missing or unseen one gives 0.
   index,
-  /// It becomes its category's position, counted from 0, as a class does. Any other is an error.
+  /// The cell becomes its category's position, counted from 0, as a class label does. An unseen one
+  /// is an error.
   ordinal
 };
 
@@ -32,9 +33,9 @@ struct TableColumn {
   std::string field{};
   /// How its cells become numbers.
   ColumnEncoding encoding = ColumnEncoding::number;
-  /// The texts that it may hold, in order. A column of numbers has none.
+  /// The column's categories, in the order of their encoding. A column of numbers has none.
   std::vector<std::string> categories{};
-  /// The value that a gap gets, if there is one.
+  /// The value for a missing cell, if there is one.
   std::optional<double> fill{};
   /// The shape of one cell, which has axes only for a list or a tensor in a Parquet file.
   Shape shape{};
@@ -42,8 +43,20 @@ struct TableColumn {
   bool padded = false;
 };
 
-/// All that `read_csv` or `read_parquet` has learned from a table. Pass it as `.schema` when you
-/// read the next file, which then gets the same numbers in the same places.
+/// What `read_csv` or `read_parquet` has learned from a training table: its columns, categories,
+/// fill values and classes. It makes every later file or row give the same numbers in the same
+/// places. A schema from either format serves both.
+///
+/// ```cpp
+/// const auto train = tt::read_csv("train.csv", {.target = "survived", .encode_text = true});
+/// const tt::TableSchema schema = train.schema();
+/// model.input({schema.width()});
+/// // Add layers and train. Then:
+/// model.predict(tt::read_csv("new.csv", {.schema = schema}));
+/// model.predict(schema.row({{"sex", "male"}, {"age", "22"}, {"fare", "7.25"}}));
+/// ```
+///
+/// `Model::save` can store it with the model, and `load_schema` reads it back.
 struct TableSchema {
   /// The inputs and the targets, in the order in which their fields hold them.
   std::vector<TableColumn> columns{};
@@ -52,22 +65,26 @@ struct TableSchema {
   /// Whether a category that a column lacks is an error. Otherwise there is a warning.
   bool refuse_unseen = false;
 
-  /// How many numbers one row has in that field. An unknown field is an error.
+  /// Returns how many numbers one row has in that field, after encoding. An unknown field is an
+  /// error.
   Index width(std::string_view field = "x") const;
-  /// The `input_dim` of an `Embedding` for that column. It is an error if the column has no
-  /// categories.
+  /// Returns the `input_dim` of an `Embedding` for that column, which for an indexed column is one
+  /// more than its number of categories. It is an error if the column has no categories.
   Index vocabulary_size(std::string_view column) const;
-  /// The label of each class, or none for a numeric target.
+  /// Returns the label of each class, in the order of the class indices. There are none for a
+  /// numeric target.
   std::vector<std::string> classes() const;
 
-  /// One row to predict on: `row({{"fare", "7.25"}, {"sex", "male"}, {"age", ""}})`. Every input
-  /// column needs a cell, in any order, and an empty one is a gap. Other cells are ignored.
+  /// Makes a dataset of one row to predict on, from pairs of a column's name and its text. Every
+  /// input column needs a cell, in any order, and an empty text is a missing value. Other cells are
+  /// ignored.
   template <class T = float>
   Dataset<T> row(const std::vector<std::pair<std::string, std::string>>& cells) const;
 
-  /// The schema as texts and tensors, to be saved.
+  /// Returns the schema as texts and tensors, to be saved.
   State to_state() const;
-  /// The reverse of `to_state`. A state that is incomplete or contradicts itself is an error.
+  /// Makes a schema from the result of `to_state`. A state that is incomplete or contradicts itself
+  /// is an error.
   static TableSchema from_state(const State& state);
 };
 

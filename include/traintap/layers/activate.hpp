@@ -13,14 +13,14 @@ namespace traintap {
 template <class T = float>
 class Activate : public Layer<T> {
  public:
-  /// `Activate(Activation::relu)`
+  /// Takes the function to apply, as in `Activate(Activation::relu)`.
   explicit Activate(Activation activation, const LayerOptions& options = {});
 
   /// Applies the activation.
   Var<T> call(const Call<T>& call) const override;
-  /// Names the activation.
+  /// Returns the name of the activation.
   std::string settings() const override;
-  /// The activation.
+  /// Saves the activation.
   void save_config(State& config) const override;
 
  private:

@@ -4,7 +4,7 @@ namespace traintap {
 
 /// The function that a layer applies to its output. For any other, add a `Lambda` after the layer.
 enum class Activation {
-  /// x itself.
+  /// x itself, with no activation.
   linear,
   /// max(x, 0).
   relu,
@@ -12,7 +12,7 @@ enum class Activation {
   sigmoid,
   /// The hyperbolic tangent.
   tanh,
-  /// Probabilities over the last axis.
+  /// exp(x) divided by its sum over the last axis, which gives probabilities.
   softmax,
   /// log(1 + exp(x)).
   softplus,

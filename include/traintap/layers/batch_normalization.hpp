@@ -8,20 +8,26 @@ namespace traintap {
 
 /// The options of `BatchNormalization`.
 struct BatchNormalizationOptions {
-  /// From 0 to 1. Each step sets a moving statistic to momentum · itself + (1 - momentum) · the
-  /// batch's statistic.
+  /// How slowly the moving statistics change, from 0 to 1. Each step sets one to momentum · its old
+  /// value + (1 - momentum) · the batch's statistic.
   double momentum = 0.99;
   /// Added to the variance to avoid a division by zero. It must be positive.
   double epsilon = 1e-3;
-  /// False to add the layer frozen.
+  /// Whether training changes the weights. Set it to false to add the layer frozen.
   bool trainable = true;
-  /// If this is empty, the model chooses a name.
+  /// The layer's name. If it is empty, the model chooses one.
   std::string name{};
 };
 
-/// gamma · (x - mean) / √(variance + epsilon) + beta, for each feature of the last axis. While the
-/// layer trains it uses the batch's mean and variance. Outside training, or when it is frozen, it
-/// uses their moving averages.
+/// Normalizes each feature of the last axis over the batch: gamma · (x - mean) / √(variance +
+/// epsilon) + beta. The shape is unchanged.
+///
+/// While the layer trains, it uses the batch's mean and variance, so the rows of a batch affect
+/// each other. Outside training, or when it is frozen, it uses their moving averages. If the input
+/// has a mask, the statistics come from the real steps only, and the mask is passed on.
+///
+/// The variance is computed from the centered values. Keras on torch uses E[x²] - mean², which
+/// loses digits in `float`.
 template <class T = float>
 class BatchNormalization : public Layer<T> {
  public:
@@ -33,9 +39,9 @@ class BatchNormalization : public Layer<T> {
   /// Normalizes one batch. The moving averages change with the optimizer's update, so a step that
   /// is skipped or fails leaves them unchanged.
   Var<T> call(const Call<T>& call) const override;
-  /// Gives the momentum and epsilon.
+  /// Returns the momentum and the epsilon as text.
   std::string settings() const override;
-  /// The momentum and the epsilon.
+  /// Saves the momentum and the epsilon.
   void save_config(State& config) const override;
 
  private:

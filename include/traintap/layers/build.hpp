@@ -22,7 +22,7 @@ class StoredWeights;
 
 /// The options of `Build::add_weight`.
 struct WeightOptions {
-  /// Makes the weight's first value.
+  /// Makes the weight's initial value.
   Initializer initializer = GlorotUniform();
   /// The penalty that the weight adds to the loss while it is trainable. None by default.
   Regularizer regularizer{};
@@ -32,15 +32,16 @@ struct WeightOptions {
 };
 
 /// What `Layer::build` receives when the layer is added to a model. Every shape here is that of one
-/// row, without the batch axis, and may hold `any` for a length that differs between batches.
+/// row, without the batch axis, and may hold `any` for a length that differs between batches. Only
+/// the library makes this object, so its constructor is not part of the stable API.
 template <class T = float>
 class Build {
  public:
   /// The weights of one layer, which the model owns.
   using Weights = std::vector<std::unique_ptr<Weight<T>>>;
 
-  /// The model calls this. `weights` must outlive the object. It is empty, unless the layer is
-  /// shared and has been built before.
+  /// The model calls this constructor. `weights` must outlive the object. It is empty, unless the
+  /// layer is shared and has been built before.
   Build(std::string layer, std::vector<Shape> input_shapes, const Random& random, Weights& weights);
 
   /// The row shape of each input.
@@ -52,8 +53,9 @@ class Build {
   /// The length of the only input's last axis. Throws if that length is `any`.
   Index features() const;
 
-  /// Makes the weight "<layer>/<name>", which lives as long as the model. When a shared layer is
-  /// built again, this returns the existing weight, and throws if its shape is not `shape`.
+  /// Makes the weight `<layer>/<name>`, which lives as long as the model. Keep the pointer for
+  /// `Call::weight`. When a shared layer is built again, this returns the existing weight, and
+  /// throws if its shape is not `shape`.
   const Weight<T>* add_weight(std::string_view name, const Shape& shape,
                               const WeightOptions& options = {});
 

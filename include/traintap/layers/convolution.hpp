@@ -7,8 +7,15 @@
 namespace traintap {
 
 /// A convolution over sequences. A row of shape (steps, channels) becomes (steps', filters), where
-/// the strides and the padding determine steps'. The weights are "kernel", of shape (kernel_size,
-/// channels, filters), and "bias", of shape (filters).
+/// `Padding` explains steps'.
+///
+/// ```cpp
+/// model.add(tt::Conv1D(16, 5, {.padding = tt::Padding::causal}));
+/// ```
+///
+/// The weights are "kernel", of shape (kernel_size, channels, filters), and "bias", of shape
+/// (filters). There is no dilation and there are no groups. A mask on the input is dropped, with a
+/// warning.
 template <class T = float>
 class Conv1D : public detail::ConvolutionBase<T> {
  public:
@@ -17,9 +24,17 @@ class Conv1D : public detail::ConvolutionBase<T> {
   Conv1D(Count filters, Count kernel_size, const ConvolutionOptions& options = {});
 };
 
-/// A convolution over images. A row of shape (height, width, channels) becomes (height', width',
-/// filters). The weights are "kernel", of shape (kernel height, kernel width, channels, filters),
-/// and "bias", of shape (filters).
+/// A convolution over images, with the channels last. A row of shape (height, width, channels)
+/// becomes (height', width', filters), where `Padding` explains the new lengths.
+///
+/// ```cpp
+/// model.add(tt::Conv2D(32, 3, {.activation = tt::Activation::relu}));
+/// model.add(tt::Conv2D(8, {3, 2}, {.strides = 2, .padding = tt::Padding::same}));
+/// ```
+///
+/// The weights are "kernel", of shape (kernel height, kernel width, channels, filters), and "bias",
+/// of shape (filters). There is no dilation and there are no groups. A mask on the input is
+/// dropped, with a warning.
 template <class T = float>
 class Conv2D : public detail::ConvolutionBase<T> {
  public:

@@ -16,11 +16,11 @@ class Dropout : public Layer<T> {
 
   /// Checks the rate. The output has the input's shape.
   Shape build(Build<T>& build) override;
-  /// Draws the masks from `Call::random`, so a replayed step drops the same values.
+  /// Chooses the values to drop with `Call::random`, so a replayed step drops the same ones.
   Var<T> call(const Call<T>& call) const override;
-  /// Gives the rate.
+  /// Returns the rate as text.
   std::string settings() const override;
-  /// The rate.
+  /// Saves the rate.
   void save_config(State& config) const override;
 
  private:

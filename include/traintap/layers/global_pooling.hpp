@@ -3,13 +3,11 @@
 #include "traintap/detail/layers/global_pooling_base.hpp"
 #include "traintap/layers/layer.hpp"
 
-// Global pooling reduces a whole sequence or image to one value for each channel, so its input may
-// differ in size from batch to batch. An input without any step or pixel is an error. Steps that
-// a mask marks as padding are left out, and a row that has no others gives zeros.
-
 namespace traintap {
 
-/// The largest value of each channel. A row of shape (steps, channels) becomes (channels).
+/// Takes the largest value of each channel over all steps. A row of shape (steps, channels) becomes
+/// (channels), so the number of steps may differ between batches, but must not be 0. Steps that a
+/// mask marks as padding are left out, and a row that is all padding gives zeros.
 template <class T = float>
 class GlobalMaxPooling1D : public detail::GlobalPoolingBase<T, detail::Pooled::maximum> {
  public:
@@ -17,7 +15,8 @@ class GlobalMaxPooling1D : public detail::GlobalPoolingBase<T, detail::Pooled::m
   explicit GlobalMaxPooling1D(const LayerOptions& options = {});
 };
 
-/// The largest value of each channel. A row of shape (height, width, channels) becomes (channels).
+/// Takes the largest value of each channel over a whole image. A row of shape (height, width,
+/// channels) becomes (channels). It treats sizes and masks as `GlobalMaxPooling1D` does.
 template <class T = float>
 class GlobalMaxPooling2D : public detail::GlobalPoolingBase<T, detail::Pooled::maximum> {
  public:
@@ -25,7 +24,10 @@ class GlobalMaxPooling2D : public detail::GlobalPoolingBase<T, detail::Pooled::m
   explicit GlobalMaxPooling2D(const LayerOptions& options = {});
 };
 
-/// The mean of each channel. A row of shape (steps, channels) becomes (channels).
+/// Takes the mean of each channel over all steps. A row of shape (steps, channels) becomes
+/// (channels), so the number of steps may differ between batches, but must not be 0. Steps that a
+/// mask marks as padding are left out. A row that is all padding gives zeros, where Keras gives
+/// NaN.
 template <class T = float>
 class GlobalAveragePooling1D : public detail::GlobalPoolingBase<T, detail::Pooled::average> {
  public:
@@ -33,7 +35,8 @@ class GlobalAveragePooling1D : public detail::GlobalPoolingBase<T, detail::Poole
   explicit GlobalAveragePooling1D(const LayerOptions& options = {});
 };
 
-/// The mean of each channel. A row of shape (height, width, channels) becomes (channels).
+/// Takes the mean of each channel over a whole image. A row of shape (height, width, channels)
+/// becomes (channels). It treats sizes and masks as `GlobalAveragePooling1D` does.
 template <class T = float>
 class GlobalAveragePooling2D : public detail::GlobalPoolingBase<T, detail::Pooled::average> {
  public:

@@ -8,9 +8,15 @@
 
 namespace traintap {
 
-/// Makes a layer of a function that keeps the shape. Its gradient is derived.
+/// Makes a layer of a function that keeps the shape of its input. The gradient is derived, and a
+/// mask is passed on.
 ///
-///     model.add(Lambda([](auto x) { return x * sigmoid(x); }));
+/// ```cpp
+/// model.add(tt::Lambda([](auto x) { return x * tt::tanh(tt::softplus(x)); }));
+/// ```
+///
+/// For weights or another shape, subclass `Layer`. To save a model that has a `Lambda`, give the
+/// layer a name and pass that to `register_layer`.
 template <class T = float>
 class Lambda : public Layer<T> {
  public:

@@ -10,14 +10,15 @@ namespace traintap {
 struct LayerNormalizationOptions {
   /// Added to the variance to avoid a division by zero. It must be positive.
   double epsilon = 1e-3;
-  /// False to add the layer frozen.
+  /// Whether training changes the weights. Set it to false to add the layer frozen.
   bool trainable = true;
-  /// If this is empty, the model chooses a name.
+  /// The layer's name. If it is empty, the model chooses one.
   std::string name{};
 };
 
-/// gamma · (x - mean) / √(variance + epsilon) + beta, with the mean and variance taken over the
-/// last axis. Rows do not affect each other, and the layer acts the same in and outside training.
+/// Normalizes each vector along the last axis: gamma · (x - mean) / √(variance + epsilon) + beta.
+/// The shape is unchanged, and a mask is passed on. Rows do not affect each other, and the layer
+/// acts the same in and outside training.
 template <class T = float>
 class LayerNormalization : public Layer<T> {
  public:
@@ -28,9 +29,9 @@ class LayerNormalization : public Layer<T> {
   Shape build(Build<T>& build) override;
   /// Normalizes one batch.
   Var<T> call(const Call<T>& call) const override;
-  /// Gives epsilon.
+  /// Returns the epsilon as text.
   std::string settings() const override;
-  /// The epsilon.
+  /// Saves the epsilon.
   void save_config(State& config) const override;
 
  private:

@@ -9,14 +9,22 @@ namespace traintap {
 
 /// The options of `Masking`.
 struct MaskingOptions {
-  /// The number that padding is made of. It may be NaN.
+  /// The number that the padding consists of. It may be NaN.
   double mask_value = 0;
-  /// If this is empty, the model chooses a name.
+  /// The layer's name. If it is empty, the model chooses one.
   std::string name{};
 };
 
-/// Marks a step as padding if all of its features equal `mask_value`. Later layers, the loss and
-/// the metrics then leave that step out.
+/// Marks a step as padding if all of its features equal `mask_value`, and sets them to 0. Later
+/// layers, the loss and the metrics then leave that step out.
+///
+/// ```cpp
+/// model.input({tt::any, 3});
+/// model.add(tt::Masking({.mask_value = -1}));
+/// model.add(tt::GRU(16));
+/// ```
+///
+/// For sequences of ids, set `mask_zero` on the `Embedding` instead.
 template <class T = float>
 class Masking final : public Layer<T> {
  public:
@@ -25,13 +33,13 @@ class Masking final : public Layer<T> {
 
   /// Keeps the shape, and throws unless a row has steps and features.
   Shape build(Build<T>& build) override;
-  /// The input, with zeros in the steps that are padding.
+  /// Returns the input, with zeros in the steps that are padding.
   Var<T> call(const Call<T>& call) const override;
-  /// 0 for each step that is padding, and 1 for the others.
+  /// Returns the mask that `call` found for `output`: 0 for padding, and 1 for the other steps.
   std::optional<Var<T>> compute_mask(const Call<T>& call, const Var<T>& output) const override;
-  /// The mask value.
+  /// Returns the mask value as text.
   std::string settings() const override;
-  /// The mask value.
+  /// Saves the mask value.
   void save_config(State& config) const override;
 
  private:

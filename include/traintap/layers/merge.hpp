@@ -5,11 +5,16 @@
 
 #include "traintap/layers/layer.hpp"
 
-// Layers that merge several inputs into one: `model.add(Add(), {left, right})`.
-
 namespace traintap {
 
-/// The elementwise sum of inputs that all have the same shape.
+/// Adds up several inputs, element by element. Unlike in Keras, they must all have the same shape.
+/// This is a residual connection:
+///
+/// ```cpp
+/// const tt::Node in = model.input({8});
+/// const tt::Node change = model.add(tt::Dense(8));
+/// model.add(tt::Add(), {in, change});
+/// ```
 template <class T = float>
 class Add : public Layer<T> {
  public:
@@ -20,7 +25,7 @@ class Add : public Layer<T> {
   Shape build(Build<T>& build) override;
   /// Adds the inputs. It does not broadcast, and throws if their shapes differ in this batch.
   Var<T> call(const Call<T>& call) const override;
-  /// A step is real if it is in any of the inputs that have a mask.
+  /// Counts a step as real if it is real in any of the inputs that have a mask.
   std::optional<Var<T>> compute_mask(const Call<T>& call, const Var<T>& output) const override;
 };
 
@@ -29,11 +34,18 @@ struct ConcatenateOptions {
   /// The axis to join along. A negative one counts from the end. Axis 0 is the rows, and cannot be
   /// joined.
   Count axis = -1;
-  /// If this is empty, the model chooses a name.
+  /// The layer's name. If it is empty, the model chooses one.
   std::string name{};
 };
 
-/// Joins its inputs along one axis.
+/// Joins several inputs along one axis, which is the last by default. They must agree on all other
+/// axes.
+///
+/// ```cpp
+/// const tt::Node left = model.input("left", {3});
+/// const tt::Node right = model.input("right", {5});
+/// model.add(tt::Concatenate(), {left, right});  // rows of shape (8)
+/// ```
 template <class T = float>
 class Concatenate : public Layer<T> {
  public:
@@ -44,13 +56,14 @@ class Concatenate : public Layer<T> {
   Shape build(Build<T>& build) override;
   /// Joins the inputs in the order in which they were given to the model.
   Var<T> call(const Call<T>& call) const override;
-  /// Along the last axis, a step is real if it is in any of the inputs that have a mask. Along
-  /// another, the masks are joined as the inputs are, and an input without one is all real.
+  /// When joining along the last axis, counts a step as real if it is real in any of the inputs
+  /// that have a mask. Along another axis, the masks are joined as the inputs are, and all steps of
+  /// an input without a mask are real.
   std::optional<Var<T>> compute_mask(const Call<T>& call, const Var<T>& output) const override;
-  /// Gives the axis.
+  /// Returns the axis as text.
   std::string settings() const override;
 
-  /// The axis.
+  /// Saves the axis.
   void save_config(State& config) const override;
 
  private:

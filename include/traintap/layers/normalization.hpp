@@ -18,23 +18,32 @@ namespace traintap {
 template <class T>
 class Dataset;
 
-/// (x - mean) / √variance, for each feature of the last axis. The statistics come from `adapt`, or
-/// are 0 and 1 without it. They are saved with the weights, and training does not change them.
+/// Standardizes each feature of the last axis with fixed statistics: (x - mean) / √variance. The
+/// shape is unchanged, and a mask is passed on.
 ///
-///     model.add(Normalization().adapt(x));
+/// ```cpp
+/// model.input({4});
+/// model.add(tt::Normalization().adapt(data));
+/// ```
+///
+/// The statistics come from `adapt`, and are 0 and 1 without it. Unlike in Keras, `adapt` must come
+/// before the layer is added to a model, and there is no "count" weight. The statistics are saved
+/// with the weights, and training does not change them.
 template <class T = float>
 class Normalization : public Layer<T> {
  public:
   /// Starts with mean 0 and variance 1.
   explicit Normalization(const LayerOptions& options = {});
 
-  /// Computes the statistics of `data`, whose first axis is the rows, and returns this layer.
-  /// Throws if the data is empty or not finite, or if the layer has already been added to a model.
+  /// Computes the statistics of an array whose first axis is the rows, and returns this layer. As
+  /// in Keras, a constant feature gets the variance 0 and the divisor 1e-7, so any other value of
+  /// it becomes huge. Throws if the data is empty or not finite, or if the layer has already been
+  /// added to a model.
   Normalization& adapt(const Array& data);
 
-  /// The same for one field of a dataset, which it reads once, a batch at a time. A feature that
-  /// is constant there, as a rare category may be, gets the variance 1. Steps that the dataset
-  /// has added as padding are left out.
+  /// Computes the statistics of one field of a dataset, which it reads once, a batch at a time. A
+  /// constant feature gets the variance 1, so a rare category that these rows lack keeps a normal
+  /// scale in other rows. Steps that the dataset has added as padding are left out.
   template <std::same_as<T> Scalar>
   Normalization& adapt(const Dataset<Scalar>& data, std::string_view field = "x") {
     if (data.endless()) {

@@ -5,22 +5,21 @@
 #include "traintap/detail/layers/pooling_base.hpp"
 #include "traintap/layers/window.hpp"
 
-// Pooling reduces each window to one value for each channel. These layers have no weights. They
-// leave padding out of the maximum or mean, and pass a NaN on.
-
 namespace traintap {
 
 /// The options of the pooling layers that have a window.
 struct PoolingOptions {
   /// How far the window moves between outputs. By default this is the pool's size.
   PerAxis strides{};
-  /// `Padding::valid` or `Padding::same`.
+  /// `Padding::valid` or `Padding::same`. The added positions are left out of each maximum or mean.
   Padding padding = Padding::valid;
-  /// If this is empty, the model chooses a name.
+  /// The layer's name. If it is empty, the model chooses one.
   std::string name{};
 };
 
-/// The largest value of each window. A row of shape (steps, channels) becomes (steps', channels).
+/// Takes the largest value of each window, for each channel. A row of shape (steps, channels)
+/// becomes (steps', channels), where `Padding` explains steps'. A window with a NaN gives NaN. A
+/// mask on the input is dropped, with a warning.
 template <class T = float>
 class MaxPooling1D : public detail::PoolingBase<T, detail::Pooled::maximum> {
  public:
@@ -28,8 +27,8 @@ class MaxPooling1D : public detail::PoolingBase<T, detail::Pooled::maximum> {
   explicit MaxPooling1D(Count pool_size = 2, const PoolingOptions& options = {});
 };
 
-/// The largest value of each window. A row of shape (height, width, channels) becomes (height',
-/// width', channels).
+/// Takes the largest value of each window of an image. A row of shape (height, width, channels)
+/// becomes (height', width', channels). It treats NaN and masks as `MaxPooling1D` does.
 template <class T = float>
 class MaxPooling2D : public detail::PoolingBase<T, detail::Pooled::maximum> {
  public:
@@ -37,7 +36,9 @@ class MaxPooling2D : public detail::PoolingBase<T, detail::Pooled::maximum> {
   explicit MaxPooling2D(PerAxis pool_size = 2, const PoolingOptions& options = {});
 };
 
-/// The mean of each window. A row of shape (steps, channels) becomes (steps', channels).
+/// Takes the mean of each window, for each channel. A row of shape (steps, channels) becomes
+/// (steps', channels), where `Padding` explains steps'. With `Padding::same`, the mean is over the
+/// positions inside the input. A mask on the input is dropped, with a warning.
 template <class T = float>
 class AveragePooling1D : public detail::PoolingBase<T, detail::Pooled::average> {
  public:
@@ -45,8 +46,8 @@ class AveragePooling1D : public detail::PoolingBase<T, detail::Pooled::average> 
   explicit AveragePooling1D(Count pool_size = 2, const PoolingOptions& options = {});
 };
 
-/// The mean of each window. A row of shape (height, width, channels) becomes (height', width',
-/// channels).
+/// Takes the mean of each window of an image. A row of shape (height, width, channels) becomes
+/// (height', width', channels). It treats padding and masks as `AveragePooling1D` does.
 template <class T = float>
 class AveragePooling2D : public detail::PoolingBase<T, detail::Pooled::average> {
  public:

@@ -7,7 +7,8 @@
 
 namespace traintap {
 
-/// Merges the axes of each row into one, in row-major order.
+/// Merges the axes of each row into one, in row-major order. A mask on the input is dropped, with a
+/// warning.
 template <class T = float>
 class Flatten : public Layer<T> {
  public:
@@ -25,7 +26,8 @@ class Flatten : public Layer<T> {
   }
 };
 
-/// Gives each row another shape. Its values keep their row-major order.
+/// Gives each row another shape. Its values keep their row-major order. A mask on the input is
+/// dropped, with a warning.
 template <class T = float>
 class Reshape : public Layer<T> {
  public:
@@ -42,10 +44,10 @@ class Reshape : public Layer<T> {
                                      const Var<T>& /*output*/) const override {
     return std::nullopt;
   }
-  /// Gives the target shape.
+  /// Returns the target shape as text.
   std::string settings() const override;
 
-  /// The target shape.
+  /// Saves the target shape.
   void save_config(State& config) const override;
 
  private:

@@ -8,19 +8,22 @@
 
 namespace traintap {
 
-/// How the input is extended at its edges. A convolution pads with zeros. Pooling leaves the
-/// padding out of its maximum or mean.
+/// How a convolution or a pooling layer extends its input at the edges. A convolution pads with
+/// zeros. Pooling leaves the padding out of its maximum or mean.
 enum class Padding {
-  /// No padding, so the window stays inside the input.
+  /// No padding, so the window stays inside the input. An axis of length n becomes ⌊(n - window) /
+  /// stride⌋ + 1.
   valid,
-  /// Enough padding for one output per stride. If it cannot be split evenly, the end gets more.
+  /// Enough padding for an axis of length n to become ⌈n / stride⌉. If the padding cannot be split
+  /// evenly, the end gets more.
   same,
-  /// All of the padding goes in front, so that no output depends on a later step. Only `Conv1D`
-  /// accepts this.
+  /// As `same`, but window - 1 zeros go in front, so that no output depends on a later step. Only
+  /// `Conv1D` accepts this.
   causal
 };
 
-/// A window's size or strides: one number for every axis, or `{down, across}`.
+/// A window's size or strides: one number for every axis, or `{down, across}`. It only carries an
+/// argument, so only its constructors are part of the stable API.
 struct PerAxis {
   /// The number for an image's height.
   Index down = 0;

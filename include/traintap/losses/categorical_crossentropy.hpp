@@ -7,17 +7,24 @@
 
 namespace traintap {
 
-/// -Σ y_true · log(y_pred) over the last axis, for one-hot or soft targets.
+/// The loss for one-hot or soft class targets: -Σ y_true · log(y_pred) over the last axis. End the
+/// model with a softmax, or set `from_logits`. For class indices, use
+/// `SparseCategoricalCrossentropy`.
+///
+/// If y_pred comes straight from a softmax, the loss computes from the logits behind it, so that a
+/// confident wrong answer keeps its true loss and gradient. Other probabilities are clipped to
+/// [1e-7, 1 - 1e-7], as in Keras.
 class CategoricalCrossentropy {
  public:
   /// Throws if `label_smoothing` is outside 0 to 1.
   explicit CategoricalCrossentropy(const CrossentropyOptions& options = {});
 
-  /// The arguments must have the same shape, with at least two classes on the last axis.
+  /// Computes the loss. The arguments must have the same shape, with at least two classes on the
+  /// last axis.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name and the options of this loss, as text.
+  /// Returns the name and the options of this loss, as text.
   std::string settings() const;
 
  private:

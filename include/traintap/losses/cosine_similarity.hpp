@@ -9,11 +9,12 @@ namespace traintap {
 /// Minus the cosine of the angle between y_true and y_pred along the last axis, so -1 is best.
 class CosineSimilarity {
  public:
-  /// The arguments must have the same shape. A zero vector gives 0 and a finite gradient.
+  /// Computes the loss. The arguments must have the same shape. A zero vector gives 0 and a finite
+  /// gradient.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name of this loss, which has no options.
+  /// Returns the name of this loss, which has no options.
   std::string settings() const { return "CosineSimilarity"; }
 };
 

@@ -1,9 +1,5 @@
 #pragma once
 
-// If y_pred comes straight from a softmax or a sigmoid, every cross-entropy computes from the
-// logits behind it, so that a confident wrong answer keeps its true cost and gradient.
-// Probabilities from anywhere else are clipped to [1e-7, 1 - 1e-7], as in Keras.
-
 namespace traintap {
 
 /// The options of `BinaryCrossentropy` and `CategoricalCrossentropy`.

@@ -6,8 +6,6 @@
 #include "traintap/losses/binary_crossentropy.hpp"
 #include "traintap/losses/categorical_crossentropy.hpp"
 
-// Cross-entropies that give less weight to the rows that are already easy (Lin et al., 2017).
-
 namespace traintap {
 
 /// The options of `BinaryFocalCrossentropy`.
@@ -24,18 +22,19 @@ struct BinaryFocalOptions {
   double label_smoothing = 0;
 };
 
-/// The mean over the last axis of the binary cross-entropy times (1 - p)^gamma, where p is the
-/// probability that y_pred gives to the right class.
+/// A binary cross-entropy that gives less weight to easy rows (Lin et al., 2017). It is the mean
+/// over the last axis of the cross-entropy times (1 - p)^gamma, where p is the probability that
+/// y_pred gives to the right class. The gradient stays finite for a perfect prediction.
 class BinaryFocalCrossentropy {
  public:
   /// Throws if an option is outside its range.
   explicit BinaryFocalCrossentropy(const BinaryFocalOptions& options = {});
 
-  /// Takes the same arguments as `BinaryCrossentropy`.
+  /// Computes the loss. It takes the same arguments as `BinaryCrossentropy`.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name and the options of this loss, as text.
+  /// Returns the name and the options of this loss, as text.
   std::string settings() const;
 
  private:
@@ -56,17 +55,18 @@ struct CategoricalFocalOptions {
   double label_smoothing = 0;
 };
 
-/// -Σ alpha · (1 - y_pred)^gamma · y_true · log(y_pred) over the last axis.
+/// A categorical cross-entropy that gives less weight to easy rows: -Σ alpha · (1 - y_pred)^gamma ·
+/// y_true · log(y_pred) over the last axis. The gradient stays finite for a perfect prediction.
 class CategoricalFocalCrossentropy {
  public:
   /// Throws if an option is outside its range.
   explicit CategoricalFocalCrossentropy(const CategoricalFocalOptions& options = {});
 
-  /// Takes the same arguments as `CategoricalCrossentropy`.
+  /// Computes the loss. It takes the same arguments as `CategoricalCrossentropy`.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name and the options of this loss, as text.
+  /// Returns the name and the options of this loss, as text.
   std::string settings() const;
 
  private:

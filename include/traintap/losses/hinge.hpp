@@ -8,33 +8,35 @@ namespace traintap {
 
 /// The mean of max(1 - y_true · y_pred, 0) over the last axis.
 struct Hinge {
-  /// The arguments must have the same shape. Labels are -1 and 1. As in Keras, a label 0 stands for
-  /// -1 if the whole batch holds only 0s and 1s.
+  /// Computes the loss. The arguments must have the same shape. Labels are -1 and 1. As in Keras, a
+  /// label 0 stands for -1 if the whole batch holds only 0s and 1s.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name of this loss, which has no options.
+  /// Returns the name of this loss, which has no options.
   std::string settings() const { return "Hinge"; }
 };
 
 /// The mean of max(1 - y_true · y_pred, 0)² over the last axis.
 struct SquaredHinge {
-  /// Takes the same arguments as `Hinge`.
+  /// Computes the loss. It takes the same arguments as `Hinge`.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name of this loss, which has no options.
+  /// Returns the name of this loss, which has no options.
   std::string settings() const { return "SquaredHinge"; }
 };
 
-/// max(1 + wrong - right, 0), where `right` is Σ y_true · y_pred over the last axis, the score of
-/// the right class, and `wrong` is the largest of (1 - y_true) · y_pred.
+/// The hinge loss for several classes: max(1 + wrong - right, 0). Here `right` is the score of the
+/// right class, Σ y_true · y_pred over the last axis, and `wrong` is the largest of (1 - y_true) ·
+/// y_pred.
 struct CategoricalHinge {
-  /// The targets are one-hot and have the predictions' shape, with at least two classes.
+  /// Computes the loss. The targets are one-hot and have the predictions' shape, with at least two
+  /// classes.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name of this loss, which has no options.
+  /// Returns the name of this loss, which has no options.
   std::string settings() const { return "CategoricalHinge"; }
 };
 

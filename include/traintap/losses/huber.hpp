@@ -12,18 +12,19 @@ struct HuberOptions {
   double delta = 1;
 };
 
-/// The mean over the last axis of error² / 2 for errors up to delta in size, and of
-/// delta · (|error| - delta / 2) for larger ones.
+/// A regression loss that outliers affect less than they do the squared error. It is the mean over
+/// the last axis of error² / 2 where |error| is at most delta, and of delta · (|error| - delta / 2)
+/// elsewhere.
 class Huber {
  public:
   /// Throws unless `delta` is positive.
   explicit Huber(const HuberOptions& options = {});
 
-  /// The arguments must have the same shape.
+  /// Computes the loss. The arguments must have the same shape.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name and the options of this loss, as text.
+  /// Returns the name and the options of this loss, as text.
   std::string settings() const;
 
  private:

@@ -8,11 +8,11 @@ namespace traintap {
 
 /// The Kullback-Leibler divergence: Σ y_true · log(y_true / y_pred) over the last axis.
 struct KLDivergence {
-  /// The arguments must have the same shape. Both are clipped to [1e-7, 1].
+  /// Computes the loss. The arguments must have the same shape. Both are clipped to [1e-7, 1].
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name of this loss, which has no options.
+  /// Returns the name of this loss, which has no options.
   std::string settings() const { return "KLDivergence"; }
 };
 

@@ -8,11 +8,11 @@ namespace traintap {
 
 /// The mean of log(cosh(y_pred - y_true)) over the last axis.
 struct LogCosh {
-  /// The arguments must have the same shape.
+  /// Computes the loss. The arguments must have the same shape.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name of this loss, which has no options.
+  /// Returns the name of this loss, which has no options.
   std::string settings() const { return "LogCosh"; }
 };
 

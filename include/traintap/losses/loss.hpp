@@ -26,17 +26,25 @@ template <class T>
 bool is_all_built_in(const Loss<T>& loss);
 }  // namespace detail
 
-/// The argument of a loss that reads by name: `b["y_pred/box"]`, `b["extra/spread"]`.
+/// The argument of a loss that reads the step's values by name. Such a loss can combine several
+/// outputs, and can read the data's extra fields and the layers' masks.
+///
+/// ```cpp
+/// const auto chi_square = [](auto batch) {
+///   return tt::square((batch["y_true"] - batch["y_pred"]) / batch["extra/spread"]);
+/// };
+/// ```
 template <class T = float>
 class LossInputs {
  public:
-  /// The scalar of the values.
+  /// The type of the numbers, `float` or `double`.
   using Scalar = T;
 
-  /// The library makes this object; a loss only receives it.
+  /// Only the library makes this object, so this constructor is not part of the stable API.
   explicit LossInputs(const Tape<T>& tape) : tape_(&tape) {}
 
-  /// Any value of the step. An unknown name is an error that lists the near ones.
+  /// Returns any value of the step, such as "y_pred/box" or "mask/embedding". An unknown name is an
+  /// error that lists similar ones.
   Var<T> operator[](std::string_view name) const { return (*tape_)[name]; }
 
  private:
@@ -58,15 +66,28 @@ struct OutputLoss {
 template <class T>
 OutputLoss(std::string, std::function<Var<T>(Var<T>&, Var<T>&)>, double = 1) -> OutputLoss<T>;
 
-/// A loss function with all that makes it the number to train on: it picks the function's
-/// arguments from the tape, weighs and reduces its result without any padding, and adds the
-/// weights' penalties and the terms of `Call::add_loss`.
+/// Holds a loss function, and turns its result into the one number that training minimizes. The
+/// `Trainer` converts any loss function to this type, so you name it only to store a loss, or to
+/// call it in a training step of your own.
+///
+/// For a model with several outputs, give one function for all of them, one function of
+/// `LossInputs`, or a list with an `OutputLoss` for each:
+///
+/// ```cpp
+/// const tt::Loss<> loss{{"box", tt::Huber(), 0.5},
+///                       {"label", tt::SparseCategoricalCrossentropy()}};
+/// ```
+///
+/// Unless the function reads by name, each output's own loss is logged as `<output>_loss`, and the
+/// field `sample_weight/<output>` weighs that output alone. The total also includes the weights'
+/// penalties and the terms of `Call::add_loss`, from all models that the step has used.
 template <class T = float>
 class Loss {
  public:
-  /// `function` takes `(y_true, y_pred)`, and then serves each output; or one `LossInputs`. It
-  /// returns any shape with rows first, or a scalar. If it has `std::string settings() const`, as
-  /// the built-in losses do, a run that is resumed with other settings warns.
+  /// Takes a function of `(y_true, y_pred)`, which is applied to each output, or a function of one
+  /// `LossInputs`. It must return a `Var` with the rows first, or a scalar. If it has a member
+  /// `std::string settings() const`, as the built-in losses do, a run that is resumed with other
+  /// settings gives a warning.
   template <class F>
     requires(!std::is_same_v<F, Loss>)
   Loss(F function) {
@@ -82,11 +103,16 @@ class Loss {
     }
   }
 
-  /// A loss for each of several outputs. An output that is not listed adds nothing.
+  /// Takes a loss for each of a model's several outputs. An output that is not listed adds nothing.
   Loss(std::initializer_list<OutputLoss<T>> losses);
 
-  /// Reads "y_true", "y_pred" and "sample_weight", or their children, and names "loss" and, unless
-  /// the function returned a scalar, "sample_loss" and its children. Returns the loss.
+  /// Computes the loss of the step on `tape`, and returns it. It reads "y_true", the latest
+  /// "y_pred" and any "sample_weight", or their children for several outputs. It names the result
+  /// "loss" and, unless the function returned a scalar, each row's loss "sample_loss".
+  ///
+  /// `Model::feed` and `Model::forward` name these arguments. After `Model::apply`, name them
+  /// yourself with `Tape::name`. Among several outputs, those of a model that ran earlier in the
+  /// step count too, if they are of the same batch and have targets.
   Var<T> operator()(Tape<T>& tape) const;
 
  private:

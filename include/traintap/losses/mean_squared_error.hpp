@@ -8,11 +8,11 @@ namespace traintap {
 
 /// The mean of (y_true - y_pred)² over the last axis. The metric of the same value is `MSE`.
 struct MeanSquaredError {
-  /// The arguments must have the same shape.
+  /// Computes the loss. The arguments must have the same shape.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name of this loss, which has no options.
+  /// Returns the name of this loss, which has no options.
   std::string settings() const { return "MeanSquaredError"; }
 };
 

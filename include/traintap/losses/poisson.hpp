@@ -6,15 +6,15 @@
 
 namespace traintap {
 
-/// For counts and their predicted rates: the mean over the last axis of y_pred - y_true ·
-/// log(y_pred + 1e-7).
+/// The loss for counts and their predicted rates: the mean of y_pred - y_true · log(y_pred + 1e-7)
+/// over the last axis.
 struct Poisson {
-  /// The arguments must have the same shape. A negative rate gives NaN, so end the model with a
-  /// softplus.
+  /// Computes the loss. The arguments must have the same shape. A negative rate gives NaN, so end
+  /// the model with a softplus.
   template <class T>
   Var<T> operator()(const Var<T>& y_true, const Var<T>& y_pred) const;
 
-  /// The name of this loss, which has no options.
+  /// Returns the name of this loss, which has no options.
   std::string settings() const { return "Poisson"; }
 };
 

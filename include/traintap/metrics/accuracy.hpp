@@ -8,22 +8,19 @@
 #include "traintap/detail/metrics/row_mean.hpp"
 #include "traintap/metrics/metric.hpp"
 
-// Each accuracy is the fraction of predictions that are correct. A categorical one reads the class
-// scores from the last axis of y_pred, and counts a NaN score for the right class as wrong.
-
 namespace traintap {
 
 /// The options of `BinaryAccuracy`, `Precision` and `Recall`.
 struct ThresholdOptions {
-  /// A prediction above this is positive. 0.5 is a probability even if the loss reads logits; any
-  /// other value is compared with y_pred itself.
+  /// A prediction above this is positive. If the loss reads logits, 0.5 still means a probability
+  /// of 0.5, but any other value is compared with y_pred as it is.
   double threshold = 0.5;
   /// Which of several outputs to measure, as in `MetricOptions`.
   std::string output{};
   /// The key in the logs, in place of the default one.
   std::string name{};
-  /// Judges only this class of the last axis, against all others. The targets may then also be
-  /// class indices.
+  /// Measures only this class of the last axis, against all others. The targets may then be one-hot
+  /// or class indices. Without it, every element of y_pred is one decision.
   std::optional<Count> class_id{};
 };
 
@@ -37,7 +34,8 @@ struct TopKOptions {
   std::string name{};
 };
 
-/// How often a prediction is above the threshold for a target 1, or not above it for a target 0.
+/// The fraction of correct yes-or-no decisions: a prediction must be above the threshold for a
+/// target of 1, and not above it for a target of 0.
 struct BinaryAccuracy : detail::RowMean {
   /// The default key is "binary_accuracy".
   explicit BinaryAccuracy(const ThresholdOptions& options = {});
@@ -51,7 +49,9 @@ struct BinaryAccuracy : detail::RowMean {
   std::optional<Count> class_id_;
 };
 
-/// How often the class with the highest score is the right one, for one-hot targets.
+/// The fraction of predictions whose highest score on the last axis is that of the right class, for
+/// one-hot targets. In a tie the first class is predicted, and a NaN score for the right class
+/// counts as wrong.
 struct CategoricalAccuracy : detail::RowMean {
   /// The default key is "categorical_accuracy".
   explicit CategoricalAccuracy(const MetricOptions& options = {});
@@ -61,7 +61,7 @@ struct CategoricalAccuracy : detail::RowMean {
   void update(const MetricInputs<T>& batch, std::span<double> sums) const;
 };
 
-/// How often the class with the highest score is the right one, for targets that are class indices.
+/// The same as `CategoricalAccuracy`, for targets that are class indices.
 struct SparseCategoricalAccuracy : detail::RowMean {
   /// The default key is "sparse_categorical_accuracy".
   explicit SparseCategoricalAccuracy(const MetricOptions& options = {});
@@ -72,7 +72,8 @@ struct SparseCategoricalAccuracy : detail::RowMean {
   void update(const MetricInputs<T>& batch, std::span<double> sums) const;
 };
 
-/// Keras's "accuracy", which picks one of the three above from the shapes.
+/// The fraction of correct predictions. Like Keras's "accuracy", it acts as `BinaryAccuracy`,
+/// `CategoricalAccuracy` or `SparseCategoricalAccuracy`, depending on the shapes.
 struct Accuracy : detail::RowMean {
   /// The default key is "accuracy".
   explicit Accuracy(const MetricOptions& options = {});
@@ -83,8 +84,8 @@ struct Accuracy : detail::RowMean {
   void update(const MetricInputs<T>& batch, std::span<double> sums) const;
 };
 
-/// How often the right class has one of the k highest scores, for one-hot targets. As in Keras, a
-/// class that ties for the k-th score is counted as correct.
+/// The fraction of predictions in which the right class has one of the k highest scores, for
+/// one-hot targets. As in Keras, a class that ties for the k-th score counts as correct.
 struct TopKCategoricalAccuracy : detail::RowMean {
   /// The default key is "top_k_categorical_accuracy".
   explicit TopKCategoricalAccuracy(const TopKOptions& options = {});
@@ -97,7 +98,7 @@ struct TopKCategoricalAccuracy : detail::RowMean {
   Index k_;
 };
 
-/// `TopKCategoricalAccuracy` for targets that are class indices.
+/// The same as `TopKCategoricalAccuracy`, for targets that are class indices.
 struct SparseTopKCategoricalAccuracy : detail::RowMean {
   /// The default key is "sparse_top_k_categorical_accuracy".
   explicit SparseTopKCategoricalAccuracy(const TopKOptions& options = {});

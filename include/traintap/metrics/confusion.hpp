@@ -8,13 +8,13 @@
 #include "traintap/metrics/accuracy.hpp"
 #include "traintap/metrics/metric.hpp"
 
-// Metrics of binary decisions. Every element of y_pred is one decision, and a target other than 0
-// is positive. The targets must have the predictions' shape. With a `class_id`, only that class's
-// column is judged. A softmax over two classes needs one, and without it each of these warns once.
-
 namespace traintap {
 
 /// The fraction of the predictions above the threshold whose target is positive.
+///
+/// Every element of y_pred is one decision, and a target other than 0 is positive. The targets must
+/// have the predictions' shape, unless `class_id` chooses one class. A softmax over two classes
+/// needs that option, as in `Precision({.class_id = 1})`, and gives a warning without it.
 struct Precision : Metric {
   /// The default key is "precision".
   explicit Precision(const ThresholdOptions& options = {});
@@ -30,7 +30,8 @@ struct Precision : Metric {
   std::optional<Count> class_id_;
 };
 
-/// The fraction of the positive targets whose prediction is above the threshold.
+/// The fraction of the positive targets whose prediction is above the threshold. It reads targets
+/// and predictions as `Precision` does, so a softmax over two classes needs a `class_id`.
 struct Recall : Metric {
   /// The default key is "recall".
   explicit Recall(const ThresholdOptions& options = {});
@@ -65,19 +66,25 @@ struct AUCOptions {
   std::string output{};
   /// The key in the logs, in place of the default one.
   std::string name{};
-  /// Judges only this class of the last axis, against all others. The targets may then also be
-  /// class indices.
+  /// Measures only this class of the last axis, against all others. The targets may then be one-hot
+  /// or class indices. Without it, every element of y_pred is one decision.
   std::optional<Count> class_id{};
-  /// Uses 100 times as many thresholds, spaced by the logarithm of their distance from 0, 0.5
-  /// and 1. They tell apart scores of any size, which need not be probabilities. `num_thresholds`
-  /// may then be at most 10,000.
+  /// Whether to use 100 times as many thresholds, spaced by the logarithm of their distance from 0,
+  /// 0.5 and 1. By default they then separate scores that differ by about 2% of that distance, for
+  /// magnitudes from 1e-38 to 1e38 and either sign, so the scores need not be probabilities. Each
+  /// step has 100 times as many sums to add up, and `num_thresholds` may be at most 10,000.
   bool log_spacing = false;
   /// The ROC curve or the precision-recall curve.
   AUCCurve curve = AUCCurve::roc;
 };
 
-/// The area under the ROC or precision-recall curve, interpolated between thresholds as in Keras.
-/// It warns once if a pass's scores fall between too few thresholds to fix the area to within 0.05.
+/// The area under the ROC curve or the precision-recall curve. As in Keras, scores are counted
+/// between fixed thresholds, and the curve is interpolated. It reads targets and predictions as
+/// `Precision` does, so a softmax over two classes needs a `class_id`.
+///
+/// It warns if more than a tenth of the pairs of a positive and a negative target fall between the
+/// same two thresholds, since the area is then uncertain. That happens with rare events, whose
+/// scores are all tiny. Set `log_spacing` for those.
 class AUC : public Metric {
  public:
   /// The default key is "auc". Throws if `num_thresholds` is outside its range.

@@ -11,7 +11,7 @@
 
 namespace traintap {
 
-/// The mean absolute error.
+/// The mean absolute error, as a metric. `MeanAbsoluteError` is the loss.
 struct MAE : detail::RowMean {
   /// The default key is "mae".
   explicit MAE(const MetricOptions& options = {});
@@ -21,7 +21,7 @@ struct MAE : detail::RowMean {
   void update(const MetricInputs<T>& batch, std::span<double> sums) const;
 };
 
-/// The mean squared error.
+/// The mean squared error, as a metric. `MeanSquaredError` is the loss.
 struct MSE : detail::RowMean {
   /// The default key is "mse".
   explicit MSE(const MetricOptions& options = {});
@@ -53,8 +53,8 @@ struct R2ScoreOptions {
   Count max_columns = 64;
 };
 
-/// R²: 1 - the mean squared error / the variance of the targets, averaged over the columns.
-/// A column counts as constant if its deviation is below 3e-7 of its mean, so center such targets.
+/// The coefficient of determination, R²: 1 - the mean squared error / the variance of the targets.
+/// It is computed for each column of the last axis, and averaged over the columns.
 struct R2Score : Metric {
   /// The default key is "r2_score".
   explicit R2Score(const R2ScoreOptions& options = {});
@@ -62,7 +62,9 @@ struct R2Score : Metric {
   /// Adds one batch, whose targets must have the predictions' shape.
   template <class T>
   void update(const MetricInputs<T>& batch, std::span<double> sums) const;
-  /// A column whose targets are all equal scores 1 if it has no error, and otherwise 0.
+  /// Returns the score. A column whose targets are constant scores 1 if it has no error, where
+  /// Keras gives NaN, and otherwise 0. Targets count as constant if their standard deviation is
+  /// below about 3e-7 of their mean, so center such targets.
   double result(std::span<const double> sums) const;
 };
 

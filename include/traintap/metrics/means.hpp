@@ -16,7 +16,8 @@ template <class T>
 void add_mean_of(const MetricInputs<T>& batch, const Var<T>& values, std::span<double> sums);
 }
 
-/// The mean of any named value of the step, such as a probe.
+/// The mean of any named value of the step, such as a probe inside the loss. Padding and an
+/// `ignore_class` are left out if the value's shape begins with that of the labels.
 class Mean : public detail::RowMean {
  public:
   /// The default key is the value's name without its first prefix, so `Mean("probe/overlap")` logs
@@ -32,8 +33,9 @@ class Mean : public detail::RowMean {
   std::string value_;
 };
 
-/// The mean of a function of `(y_true, y_pred)` that is written like a loss. Any built-in loss will
-/// do: `MeanMetric("huber", Huber())`.
+/// The mean of a function of `(y_true, y_pred)` that is written like a loss. Any built-in loss can
+/// be logged in this way, as in `MeanMetric("mape", MeanAbsolutePercentageError())`. Padding and an
+/// `ignore_class` are left out if the result's shape begins with that of the labels.
 template <class F>
 class MeanMetric : public detail::RowMean {
  public:

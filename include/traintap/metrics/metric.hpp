@@ -18,13 +18,14 @@ struct MetricAccess;
 
 /// The options that every metric has.
 struct MetricOptions {
-  /// Which of a model's several outputs to judge. The key in the logs is then "<output>_<name>".
+  /// Which of a model's several outputs to measure. The key in the logs is then
+  /// `<output>_<default key>`.
   std::string output{};
-  /// The key in the logs, in place of the usual one.
+  /// The key in the logs, in place of the default one.
   std::string name{};
 };
 
-/// What a metric sees of a batch.
+/// What a metric's `update` receives for one batch. It is valid only during that call.
 template <class T = float>
 class MetricInputs {
  public:
@@ -32,14 +33,14 @@ class MetricInputs {
   struct Weights {
     /// Null if all weights are 1.
     const T* data = nullptr;
-    /// How many values in a row each weight covers.
+    /// How many consecutive values each weight covers.
     Index run = 1;
 
     /// The weight of value `i`.
     double operator[](Index i) const { return data == nullptr ? 1 : data[i / run]; }
   };
 
-  /// The library makes this object; a metric only receives it.
+  /// Only the library makes this object, so this constructor is not part of the stable API.
   MetricInputs(const Tape<T>& tape, std::string_view key, std::string_view output, bool weighted,
                std::vector<std::string>* warned = nullptr)
       : tape_(tape), key_(key), output_(output), weighted_(weighted), warned_(warned) {}
@@ -55,9 +56,10 @@ class MetricInputs {
   /// Whether a built-in loss has read the predictions as logits in this step.
   bool from_logits() const;
 
-  /// The weights for `count` values, equally many from each row. They are ones, unless the metric
-  /// is among the `weighted_metrics` and the data has weights. If there are equally many values for
-  /// each label, those of the loss's `ignore_class` have weight 0 in either list.
+  /// Returns the weights for `count` values, of which equally many come from each row. They are
+  /// ones, unless the metric is among the `weighted_metrics` and the data has sample weights. In
+  /// either list, padding and the loss's `ignore_class` have the weight 0, provided that there are
+  /// equally many values for each label.
   Weights weights(Index count) const;
 
   /// Throws an `Error` that names the metric, followed by the printed `parts`.
@@ -76,24 +78,40 @@ class MetricInputs {
   std::vector<std::string>* warned_;
 };
 
-/// The base of a metric. A metric keeps nothing: it turns each batch into a few sums, and sums into
-/// its result. Sums add up over batches and ranks, and go into checkpoints as they are. A subclass
-/// adds:
+/// The base class of every metric. For the mean of a function, use `MeanMetric`. Subclass this for
+/// anything else, such as a ratio of totals:
 ///
-///     template <class T> void update(const MetricInputs<T>&, std::span<double> sums) const;
-///     double result(std::span<const double> sums) const;
+/// ```cpp
+/// #include <span>
+///
+/// struct Calibration : tt::Metric {
+///   Calibration() : Metric("calibration", 2) {}  // the key, and the number of sums
+///
+///   template <class T>
+///   void update(const tt::MetricInputs<T>& batch, std::span<double> sums) const {
+///     for (const T value : batch.y_pred().value()) sums[0] += value;
+///     for (const T value : batch.y_true().value()) sums[1] += value;
+///   }
+///
+///   double result(std::span<const double> sums) const { return sums[0] / sums[1]; }
+/// };
+/// ```
+///
+/// A metric keeps no state. `update` adds each batch to a few sums, and `result` turns the sums
+/// into the number that is logged. The library adds the sums up over batches and ranks, and saves
+/// them in checkpoints. To respect sample weights and padding, multiply by `MetricInputs::weights`.
 class Metric {
  public:
   /// The metric's name in the logs.
   const std::string& key() const { return key_; }
-  /// The output that it judges; empty for a model's only one.
+  /// The output that the metric measures. It is empty for a model's only output.
   const std::string& output() const { return output_; }
   /// The number of sums that `update` adds to.
   Index sum_count() const { return sum_count_; }
 
  protected:
-  /// `usual_name` is the key unless `options`, which has the fields of `MetricOptions`, gives
-  /// another.
+  /// Sets the default key and the number of sums. `options` may be any struct that has the fields
+  /// of `MetricOptions`.
   template <class Options = MetricOptions>
   Metric(std::string_view usual_name, Count sum_count, const Options& options = {})
       : key_(options.name), output_(options.output), sum_count_(sum_count) {
@@ -113,7 +131,8 @@ class Metric {
   std::string (*review_)(std::span<const double>) = nullptr;
 };
 
-/// An entry of a list of metrics.
+/// An entry in a list of metrics, to which any `Metric` converts. It only carries an argument, so
+/// only its constructors are part of the stable API.
 template <class T = float>
 struct MetricHandle : Metric {
   /// Keeps a copy of any `Metric`.

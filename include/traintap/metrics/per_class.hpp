@@ -11,22 +11,24 @@
 
 namespace traintap {
 
-/// How `F1Score` makes one number of several classes.
+/// How `F1Score` averages over the classes.
 enum class F1Average {
   /// The mean of the classes' scores.
   macro,
-  /// The score of all classes' decisions together.
+  /// The score of all classes' decisions taken together.
   micro,
-  /// The mean in which each class counts as often as it is the target.
+  /// The mean of the classes' scores, each weighted by how often it is the target.
   weighted
 };
 
 /// The options of `F1Score`.
 struct F1ScoreOptions {
-  /// Keras's default is a score for each class, of which this default is the mean.
+  /// How the classes' scores become one number. Keras's default is a score for each class, and the
+  /// default here is their mean.
   F1Average average = F1Average::macro;
-  /// Makes each element a decision of its own, as in `ThresholdOptions`. Without it the class with
-  /// the highest score is predicted, and a single score is compared with 0.5.
+  /// If this is set, each element above it is predicted, which suits rows that have several labels.
+  /// It is read as in `ThresholdOptions`. Without it the class with the highest score is predicted,
+  /// and a single score is compared with 0.5.
   std::optional<double> threshold{};
   /// Which of several outputs to measure, as in `MetricOptions`.
   std::string output{};
@@ -36,7 +38,9 @@ struct F1ScoreOptions {
   Count max_classes = 128;
 };
 
-/// The harmonic mean of precision and recall.
+/// The harmonic mean of precision and recall, computed for each class of the last axis and then
+/// averaged. The targets are one-hot or class indices. A single score, as from a sigmoid, is
+/// compared with 0.5, whereas Keras would always predict it.
 class F1Score : public Metric {
  public:
   /// The default key is "f1_score".
@@ -53,7 +57,9 @@ class F1Score : public Metric {
   std::optional<double> threshold_;
 };
 
-/// The mean over the classes of the intersection over the union, for segmentation.
+/// The intersection over the union of predictions and targets, averaged over the classes, for
+/// segmentation. Unlike Keras's, it sees from the shapes whether its arguments are scores or class
+/// indices.
 class MeanIoU : public Metric {
  public:
   /// The default key is "mean_iou". Throws unless there are at least two classes.

@@ -6,11 +6,15 @@
 
 namespace traintap {
 
-/// Writes what `predict` computes as an ONNX model of operator set 17, atomically. The inputs and
-/// outputs have the names of the model's inputs and output layers, and are all `float`, ids too.
-/// The number of rows is free, and so is each length that the model has as `any`.
+/// Writes what `Model::predict` computes, masks included, as an ONNX model of operator set 17. The
+/// file is replaced atomically, and must be smaller than 2 GiB.
 ///
-/// A layer that is not built in is an error that names it, and then no file is written.
+/// The inputs and outputs have the names of the model's inputs and output layers. All are `float`,
+/// even ids and those of a `Model<double>`. The number of rows is dynamic, and so is each length
+/// that the model has as `any`.
+///
+/// Only built-in layers other than `Lambda` can be exported. Any other layer that an output depends
+/// on is an error that names it, and then no file is written.
 template <class T>
 void export_onnx(const Model<T>& model, const std::filesystem::path& path);
 

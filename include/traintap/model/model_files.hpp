@@ -10,17 +10,18 @@ namespace traintap {
 
 /// The options of `Model::save`.
 struct SaveOptions {
-  /// What was learned from the training table, for `load_schema`.
+  /// The schema of the training table, to store with the model for `load_schema`. There is a
+  /// warning if it does not fit the model's inputs.
   std::optional<TableSchema> schema{};
 };
 
 /// The options of `Model::load_weights`.
 struct LoadWeightsOptions {
-  /// Takes the weights whose names and shapes fit, and leaves the others as they are.
+  /// Whether to load only the weights whose names and shapes fit, and leave the others as they are.
   bool partial = false;
 };
 
-/// The names of the weights that a partial `Model::load_weights` did not load. One whose shape
+/// The names of the weights that a partial `Model::load_weights` did not load. A weight whose shape
 /// differs is in both lists.
 struct SkippedWeights {
   /// The model's weights that keep their values.

@@ -19,30 +19,35 @@ template <class T>
 class Graph;
 }
 
-/// Shows hooks a model's weights and whatever a tape has recorded, by name and without copies. Pass
-/// it to `Hooks` as `.loop` in a training step of your own.
+/// Lets hooks read a model's weights and whatever a tape has recorded, by name and without copies,
+/// in a training step of your own. They can also set weights and gradients.
+///
+/// Pass its address to `Hooks` as the option `loop`, and call `hooks.begin_batch(batch.row_ids)`
+/// after `Model::feed`.
 template <class T = float>
 class ModelLoop : public Loop<T> {
  public:
-  /// The model and the tape must outlive this object.
+  /// Serves a step that uses `Model::feed` and `Model::forward`. The model and the tape must
+  /// outlive this object.
   ModelLoop(Model<T>& model, Tape<T>& tape);
-  /// Hooks can set no weight of a const model.
+  /// Serves a const model, whose weights hooks cannot set.
   ModelLoop(const Model<T>& model, Tape<T>& tape);
-  /// For a step that runs its models with `Model::apply`. Hooks read the weights of all those
-  /// models, and can set their gradients.
+  /// Serves a step that runs its models with `Model::apply`. Hooks read the weights of all those
+  /// models, and can set their gradients. A `Diagnosis` takes them for one chain that should all
+  /// learn, so run a model that only supplies targets with `predict`.
   explicit ModelLoop(Tape<T>& tape);
 
-  /// A weight of the model, a named value of the step, or the gradient of either. The values
-  /// "row_gradient_norm", "gradient_noise_scale" and "grad/x" are computed only when they are
-  /// asked for, which must first be before the update, and `names` does not list them.
+  /// Returns a weight of the model, a named value of the step, or the gradient of either. The
+  /// values "row_gradient_norm", "gradient_noise_scale" and "grad/x" are computed on demand, so the
+  /// first request must come before the update, and `names` does not list them.
   std::optional<Tensor<T>> find(std::string_view name) override;
-  /// The step's values, the weights, and the gradients that can be read by now.
+  /// Lists the step's values, the weights, and the gradients that can be read by now.
   std::vector<std::string> names() override;
-  /// A hash of `names()`, made without listing them.
+  /// Returns a hash of `names()`, without making the list.
   std::uint64_t names_stamp() override;
-  /// The model's layers.
+  /// Describes the model's layers.
   std::vector<LayerDescription> describe_layers() override;
-  /// The model's outputs, with what the built-in losses have noted on the tape.
+  /// Describes the model's outputs, and what a built-in loss expects of each.
   std::vector<OutputDescription> describe_outputs() override;
   /// Replaces a weight, or the gradient of a trainable one.
   void set(std::string_view name, const Array& value) override;

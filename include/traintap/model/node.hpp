@@ -14,7 +14,8 @@ class Graph;
 struct Vertex;
 }  // namespace detail
 
-/// A place in a model, to feed further layers from. `Model::input` and `Model::add` return one.
+/// An input of a model, or the output of one of its layers. `Model::input` and `Model::add` return
+/// one. Pass it to `Model::add` to feed further layers from it, or to `Model::set_outputs`.
 class Node {
  public:
   /// The name of the input or the layer. A shared layer's later uses are "<layer>:1" and so on.

@@ -10,13 +10,14 @@ namespace traintap {
 /// The options of `Model::predict`.
 template <class T = float>
 struct PredictOptions {
-  /// The rows of each forward pass.
+  /// The number of rows in each forward pass.
   Count batch_size = 32;
-  /// They receive all hooks but `inside_loss` and `on_gradients`.
+  /// The callbacks, which receive all hooks but `inside_loss` and `on_gradients`.
   Callbacks<T> callbacks{};
-  /// The threads that large operations may use.
+  /// The number of threads that large operations may use.
   Count threads = 1;
-  /// The layer whose output to return; by default the model's one output.
+  /// The name of the layer whose output to return, which may be any layer. By default it is the
+  /// model's only output.
   std::string output{};
 };
 

@@ -20,12 +20,15 @@ struct AdagradOptions {
   std::optional<double> clipvalue{};
   /// Scales all gradients down by one factor so that their joint norm is at most this.
   std::optional<double> global_clipnorm{};
-  /// How many batches make one update, which has the mean of their gradients.
+  /// The number of batches whose gradients are averaged into one update.
   Count gradient_accumulation_steps = 1;
 };
 
 /// Divides each element's step by the square root of the sum of all its squared gradients so far.
-/// It has Keras's formula and defaults.
+/// It has Keras's formula and defaults. For a weight w with gradient g:
+///
+/// - a = a + g², where a starts at `initial_accumulator_value`
+/// - w = w - learning_rate · g / √(a + epsilon)
 template <class T = float>
 class Adagrad final : public Optimizer<T> {
  public:

@@ -25,12 +25,18 @@ struct RMSpropOptions {
   std::optional<double> clipvalue{};
   /// Scales all gradients down by one factor so that their joint norm is at most this.
   std::optional<double> global_clipnorm{};
-  /// How many batches make one update, which has the mean of their gradients.
+  /// The number of batches whose gradients are averaged into one update.
   Count gradient_accumulation_steps = 1;
 };
 
 /// Divides each element's step by the root of a moving average of its squared gradients. It has
-/// Keras's formula and defaults.
+/// Keras's formula and defaults. For a weight w with gradient g:
+///
+/// - v = rho · v + (1 - rho) · g²
+/// - s = momentum · s + learning_rate · g / √(v + epsilon)
+/// - w = w - s
+///
+/// With `centered`, the square of the moving average of g is subtracted from v under the root.
 template <class T = float>
 class RMSprop final : public Optimizer<T> {
  public:

@@ -20,11 +20,15 @@ struct SGDOptions {
   std::optional<double> clipvalue{};
   /// Scales all gradients down by one factor so that their joint norm is at most this.
   std::optional<double> global_clipnorm{};
-  /// How many batches make one update, which has the mean of their gradients.
+  /// The number of batches whose gradients are averaged into one update.
   Count gradient_accumulation_steps = 1;
 };
 
-/// Gradient descent, with momentum if that is set. It has Keras's formula and defaults.
+/// Stochastic gradient descent, with momentum if that is set. It has Keras's formula and defaults.
+/// For a weight w with gradient g:
+///
+/// - m = momentum · m - learning_rate · g
+/// - w = w + m or, with `nesterov`, w = w + momentum · m - learning_rate · g
 template <class T = float>
 class SGD final : public Optimizer<T> {
  public:

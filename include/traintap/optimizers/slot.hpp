@@ -4,11 +4,12 @@
 
 namespace traintap {
 
-/// An array of each weight's shape that an optimizer keeps between steps, such as a momentum.
+/// Describes an array that an optimizer keeps beside each weight, such as a momentum. It has the
+/// weight's shape, and `Update::slots` gives access to it.
 struct Slot {
   /// Its name in a saved state.
   std::string name{};
-  /// The number that it starts from.
+  /// The number that each element starts from.
   double initial = 0;
 };
 

@@ -22,8 +22,8 @@ struct Update {
   std::span<T* const> slots{};
   /// This step's learning rate.
   double learning_rate = 0;
-  /// The number of this update among those that were given this weight, frozen or not, counted
-  /// from 1.
+  /// How many updates have been given this weight, including this one and those in which it was
+  /// frozen. It counts from 1.
   Index iteration = 1;
   /// The weight's name, as "<layer>/<weight>".
   std::string_view name{};

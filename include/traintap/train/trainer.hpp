@@ -24,47 +24,79 @@ struct TrainerState;
 struct TrainerAccess;
 }  // namespace detail
 
-/// Trains a model with a loss and an optimizer, and fires the callbacks' hooks at every step.
+/// Trains a model with a loss and an optimizer, and fires the callbacks' hooks at every step. It
+/// takes the place of Keras's `compile`.
+///
+/// ```cpp
+/// tt::Trainer trainer(model, tt::SparseCategoricalCrossentropy(),
+///                     tt::Adam({.learning_rate = 0.003}), {.metrics = {tt::Accuracy()}});
+/// const tt::History history =
+///     trainer.fit(x, y, {.epochs = 10, .batch_size = 64, .validation_split = 0.2});
+/// std::cout << history["val_accuracy"].back() << '\n';
+/// ```
+///
+/// An array may be Eigen, xtensor, a `std::vector` or a `Tensor`, of any arithmetic type, with the
+/// rows first. Sample weights, extra fields and several inputs or outputs come in a `Dataset`.
+///
+/// Unlike in Keras, epochs and steps are numbered over the Trainer's whole life, so a second `fit`
+/// goes on counting where the first one stopped.
 template <class T = float>
 class Trainer {
  public:
-  /// `loss` is a function, or a list of `{output, function, weight}`. The optimizer is copied. The
-  /// model is borrowed: it must outlive the Trainer and must not move.
+  /// Takes a model, a loss, an optimizer and the metrics. `loss` is a built-in loss, a function, or
+  /// a list of `{output, function, weight}`, as `Loss` explains. The optimizer is copied. The model
+  /// is borrowed, so it must outlive the Trainer and must not move.
   template <class SomeOptimizer>
   Trainer(Model<T>& model, std::type_identity_t<Loss<T>> loss, SomeOptimizer optimizer,
           const std::type_identity_t<TrainerOptions<T>>& options = {})
       : Trainer(own(std::move(optimizer)), model, std::move(loss), options) {}
   /// A Trainer can be moved, and cannot be copied.
   Trainer(Trainer&& other) noexcept;
+  /// Takes over the model, the optimizer and the counters of `other`.
   Trainer& operator=(Trainer&& other) noexcept;
+  /// Destroys the optimizer. The model keeps its trained weights.
   ~Trainer();
 
-  /// Trains on inputs and targets, rows first, and returns each epoch's logs.
+  /// Trains on inputs and targets, and returns each epoch's loss and metrics, as in
+  /// `history["val_loss"]`.
   History fit(const Array& x, const Array& y, const FitOptions<T>& options = {});
-  /// The same for a dataset, which may have sample weights, extra fields and several inputs.
+  /// Trains on a dataset, which may have sample weights, extra fields and several inputs.
+  ///
+  /// Before any hook fires, `fit` checks the class weights, and the fields and shapes of data that
+  /// only reads arrays. Targets are checked then too, if the loss is built in and the outputs'
+  /// shapes are fixed. Streams, `map`, `filter` and losses of your own are checked as their batches
+  /// arrive. If these first checks or an `on_train_begin` refuse the run, an earlier run's
+  /// checkpoint, logs, captures and event files stay as they were.
   History fit(const Dataset<T>& data, const FitOptions<T>& options = {});
 
-  /// The loss and metrics over all rows, without dropout and without an update.
+  /// Returns the loss and the metrics over all rows, as in `logs["loss"]`. Dropout is off, and no
+  /// weight changes.
   Logs evaluate(const Array& x, const Array& y, const EvaluateOptions<T>& options = {}) const;
-  /// The same for a dataset.
+  /// Returns the loss and the metrics over all rows of a dataset.
   Logs evaluate(const Dataset<T>& data, const EvaluateOptions<T>& options = {}) const;
 
   /// Takes one step on all of the rows, and returns that batch's own loss and metrics.
   Logs train_on_batch(const Array& x, const Array& y, const StepOptions<T>& options = {});
-  /// The same for a dataset.
+  /// Takes one step on all rows of a dataset.
   Logs train_on_batch(const Dataset<T>& data, const StepOptions<T>& options = {});
-  /// The same for one batch.
+  /// Takes one step on a batch.
   Logs train_on_batch(const Batch<T>& batch, const StepOptions<T>& options = {});
 
-  /// Runs the step that `save_step` wrote again, bit for bit. The model and the optimizer take the
-  /// file's state, and are left as they were after that step.
+  /// Runs a saved step again, bit for bit and with the same dropout. A hook writes such a file with
+  /// `save_step`, and `NanGuard` can do so for a faulty step.
+  ///
+  /// ```cpp
+  /// trainer.replay("bad.safetensors", {.callbacks = {tt::PrintValues()}});
+  /// ```
+  ///
+  /// The model and the optimizer take the file's state, and are left as they were after that step.
   Logs replay(const std::filesystem::path& path, const StepOptions<T>& options = {});
 
   /// The finished epochs of the latest `fit`, even if it threw.
   History history() const;
-  /// The epochs begun over this Trainer's life.
+  /// The number of epochs begun over this Trainer's life.
   Index epoch() const;
-  /// The steps taken over this Trainer's life, skipped ones included.
+  /// The number of steps taken over this Trainer's life, skipped ones included.
   Index step() const;
 
   /// The model that it trains.
