@@ -62,9 +62,7 @@ class Tape {
   Tape();
   /// A tape cannot be copied or moved.
   Tape(const Tape&) = delete;
-  /// A tape cannot be assigned.
   Tape& operator=(const Tape&) = delete;
-  /// Ends the step, so that its `Var`s can no longer be used.
   ~Tape();
 
   /// Begins a step, and ends the one before, if any.

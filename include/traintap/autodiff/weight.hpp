@@ -39,7 +39,6 @@ class Weight {
   Weight& operator=(const Weight& other);
   /// Tapes and optimizers follow a weight that is moved. `other` is left empty.
   Weight(Weight&& other) noexcept;
-  /// Takes over `other`, as the move constructor does.
   Weight& operator=(Weight&& other) noexcept;
   /// A weight may be destroyed in the middle of a step that uses it.
   ~Weight();

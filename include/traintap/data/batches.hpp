@@ -81,9 +81,7 @@ class Batches {
   Batches(const detail::Source<T>& source, const BatchOptions& options);
   /// A pass can be moved, but not copied.
   Batches(Batches&&) noexcept = default;
-  /// Takes over another pass.
   Batches& operator=(Batches&&) noexcept = default;
-  /// Ends the pass, unless an iterator still refers to it.
   ~Batches() = default;
 
   /// The next batch, or null at the end. The batch is valid until the next call, which reuses its

@@ -56,7 +56,6 @@ class Layer {
   /// The argument of `call`.
   using Call = traintap::Call<T>;
 
-  /// A model owns its layers, and destroys them through this class.
   virtual ~Layer() = default;
 
   /// Checks the input shapes, makes the weights and returns the shape of one output row. It runs
@@ -103,11 +102,8 @@ class Layer {
 
   /// Copying and moving are protected, so that a subclass cannot be sliced.
   Layer(const Layer&) = default;
-  /// Lets a subclass be moved.
   Layer(Layer&&) noexcept = default;
-  /// Lets a subclass be assigned.
   Layer& operator=(const Layer&) = default;
-  /// Lets a subclass be assigned by moving.
   Layer& operator=(Layer&&) noexcept = default;
 
  private:

@@ -79,9 +79,7 @@ class Model {
   explicit Model(const ModelOptions& options);
   /// A model can be moved, though not while a Trainer borrows it, and cannot be copied.
   Model(Model&& other) noexcept;
-  /// Takes over the layers and weights of `other`, which is left empty.
   Model& operator=(Model&& other) noexcept;
-  /// Destroys the layers and their weights.
   ~Model();
 
   /// Adds an input. `shape` is that of one row, with `any` for a length that differs between

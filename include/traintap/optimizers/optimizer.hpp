@@ -61,7 +61,6 @@ struct OptimizerOptions {
 template <class T = float>
 class Optimizer {
  public:
-  /// A `Trainer` destroys its optimizer through this class.
   virtual ~Optimizer();
 
   /// Updates the trainable ones of `weights` with their gradients on `tape`, and gives statistics
@@ -105,11 +104,8 @@ class Optimizer {
                   std::move(name), std::move(slots)) {}
   /// A copy has its own rate and slots.
   Optimizer(const Optimizer& other);
-  /// Takes over the rate and the slots of `other`.
   Optimizer(Optimizer&& other) noexcept;
-  /// Copies the rate and the slots of `other`.
   Optimizer& operator=(const Optimizer& other);
-  /// Takes over the rate and the slots of `other`.
   Optimizer& operator=(Optimizer&& other) noexcept;
 
   /// Changes one weight and its slots in place. It is called for each trainable weight in each

@@ -52,9 +52,7 @@ class Trainer {
       : Trainer(own(std::move(optimizer)), model, std::move(loss), options) {}
   /// A Trainer can be moved, and cannot be copied.
   Trainer(Trainer&& other) noexcept;
-  /// Takes over the model, the optimizer and the counters of `other`.
   Trainer& operator=(Trainer&& other) noexcept;
-  /// Destroys the optimizer. The model keeps its trained weights.
   ~Trainer();
 
   /// Trains on inputs and targets, and returns each epoch's loss and metrics, as in
