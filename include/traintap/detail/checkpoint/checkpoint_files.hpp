@@ -26,7 +26,8 @@ class CheckpointFiles {
   CheckpointFiles(const CheckpointFiles&) = delete;
   CheckpointFiles& operator=(const CheckpointFiles&) = delete;
 
-  /// A run that throws leaves one file too, if it can. If not, the two together are as good.
+  /// Tries to merge the journal into the checkpoint when a run throws. If that fails, the run can
+  /// still be resumed from the two files.
   ~CheckpointFiles() {
     try {
       if (has_written_) close();
@@ -67,7 +68,8 @@ class CheckpointFiles {
     }
   }
 
-  /// `state` and `additions` are as a `GrowthTracker` has left them.
+  /// Appends `additions` to the journal and writes `state`. Both come from
+  /// `GrowthTracker::take_additions`.
   [[gnu::cold]] void write(State state, const State& additions) {
     if (!lock_.is_held() && !lock_.try_acquire(path_)) throw_in_use();
     journal_.append(additions, state);
@@ -77,7 +79,7 @@ class CheckpointFiles {
     if (!std::exchange(has_written_, true) && whole) journal_.remove();
   }
 
-  /// Leaves one self-contained file with nothing beside it, and lets other runs have it.
+  /// Merges the journal into the checkpoint, and releases the lock.
   [[gnu::cold]] void close() {
     has_written_ = false;
     if (lock_.is_held() && journal_.exists()) {

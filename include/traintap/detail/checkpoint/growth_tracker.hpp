@@ -47,7 +47,7 @@ class GrowthTracker {
   }
 
  private:
-  /// Until it has written this much twice, a run keeps its checkpoint in one file.
+  /// A run starts no journal until it has rewritten this many bytes of growing entries.
   static constexpr Index tolerated_bytes = Index{1} << 20;
 
   struct Searchable : State {
@@ -84,7 +84,7 @@ class GrowthTracker {
   State left_alone_;
   /// How many bytes of each entry the journal has.
   State written_;
-  /// The bytes of growing entries that were written once more, in all checkpoints so far.
+  /// The bytes of growing entries that were written again unchanged, in all checkpoints so far.
   Index rewritten_ = 0;
   bool in_use_ = false;
 };

@@ -19,8 +19,8 @@
 namespace traintap::detail {
 
 /// The append-only file beside a checkpoint, which holds the entries that only grow. The checkpoint
-/// records how much of it belongs to it, and a digest of that. So whatever a killed run appended
-/// after its last checkpoint is ignored. docs/design/formats.md describes the format.
+/// records how many of the journal's bytes it uses, and their digest. So whatever a killed run
+/// appended after its last checkpoint is ignored. docs/design/formats.md describes the format.
 ///
 /// It is a template only so that a program that does not call `fit` does not compile it.
 template <class = void>
@@ -84,7 +84,7 @@ class Journal {
   static constexpr const char* bytes_key = "journal/bytes";
   static constexpr const char* digest_key = "journal/digest";
 
-  /// Those of a record's name and of its bytes.
+  /// The lengths of a record's name and of its bytes.
   using Lengths = std::array<Index, 2>;
 
   /// Each entry's bytes, and the digest of the records that they came from.
@@ -107,7 +107,8 @@ class Journal {
     return digest(bytes.data(), std::ssize(bytes), digest(name.data(), std::ssize(name), earlier));
   }
 
-  /// If somebody has removed the journal while the run goes on, the open file still has its bytes.
+  /// Creates the journal. If it was deleted during the run, its bytes are copied from the file that
+  /// is still open.
   void create() {
     const std::string earlier = file_ != nullptr ? file_->read_at(0, size_) : "";
     file_ = std::make_unique<File>(path_, File::Mode::create);

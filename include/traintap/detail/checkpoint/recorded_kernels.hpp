@@ -15,8 +15,9 @@ inline void record_kernels(State& state) {
   state.set("kernels", std::string(to_string(kernels())));
 }
 
-/// The set to go on with from the file at `path`: the one that its `state` records, unless that is
-/// wider than the one in use. The files of release 0.1.0 record none.
+/// The set of kernels with which to continue from the file at `path`. It is the one that its
+/// `state` records, unless that needs wider SIMD instructions than the set in use. The files of
+/// release 0.1.0 record none.
 inline int kernels_to_go_on_with(const State& state, const std::filesystem::path& path,
                                  bool may_warn) {
   const int in_use = KernelSelection::current();

@@ -63,7 +63,7 @@ class RunSettings {
   RunSettings& operator=(const RunSettings&) = delete;
   ~RunSettings() { trainer_.rate_after_fit = trainer_.optimizer->learning_rate(); }
 
-  /// Adds the settings that hold to a `checkpoint`.
+  /// Writes the settings that are in effect to a `checkpoint`.
   void save(State& checkpoint) const {
     checkpoint.set_part("settings", describe());
     checkpoint.set_part("settings", kept_);
@@ -71,7 +71,8 @@ class RunSettings {
     if (knows_initial_rate_) checkpoint.set("initial_learning_rate", trainer_.initial_rate);
   }
 
-  /// Warns once of all that differs from the `checkpoint`, which the Trainer has been restored to.
+  /// Prints one warning that lists every difference from the `checkpoint`. Call it after the
+  /// Trainer has been restored.
   [[gnu::cold]] void resume(const State& checkpoint) {
     std::string lines = resume_rate(checkpoint);
     first_batch_ = checkpoint.part("validation");
@@ -147,7 +148,7 @@ class RunSettings {
   /// False for a run that began under release 0.1.0.
   bool knows_initial_rate_ = true;
   bool has_validated_ = false;
-  /// The checkpoint's settings that hold in place of this run's.
+  /// The checkpoint's settings that override this run's.
   State kept_;
   /// The shapes and digest of the first validation batch. Empty before any validation.
   State first_batch_;

@@ -11,8 +11,9 @@
 #include "traintap/detail/train/trainer_state.hpp"
 #include "traintap/train/options.hpp"
 
-// A run's setup as texts by name, to compare and to show. A checkpoint stores one, and a key that
-// it lacks is not compared. So the keys and the wording of the values are file format.
+// Describes a run's setup as named texts, which can be compared and printed. A checkpoint stores
+// one, and a key that it lacks is not compared. So the keys and the wording of the values are file
+// format.
 namespace traintap::detail {
 
 template <class Number>
@@ -33,7 +34,8 @@ State describe_model(const Model<T>& model) {
   return setup;
 }
 
-/// Metrics tell their names only with a result, so listing them runs the user's code.
+/// Whether a setup lists the metrics' names. Listing them calls each metric's `result`, which may
+/// be the user's code.
 enum class MetricNames { listed, left_out };
 
 /// What decides the result of one pass over `data`.
@@ -76,7 +78,7 @@ struct SetupDifference {
   std::optional<std::string> other;
 };
 
-/// The keys of `own` for which `other` says something else, or nothing.
+/// The entries of `own` that `other` lacks, or has with another value.
 inline std::vector<SetupDifference> differences(const State& own, const State& other) {
   std::vector<SetupDifference> found;
   for (const std::string& name : own.names()) {

@@ -42,7 +42,8 @@ Batch<T> batch_in(const State& state) {
   return batch;
 }
 
-/// `number` is the step's own, which the Trainer has already counted if the update was skipped.
+/// `number` is the number of the step. The Trainer's own count is already one higher if the update
+/// was skipped.
 template <class T>
 void write_step_file(const std::filesystem::path& path, const TrainerState<T>& trainer,
                      Index number, const SavedStep<T>& step) {

@@ -19,10 +19,11 @@
 namespace traintap::detail {
 
 inline constexpr std::string_view trainer_file_version = "1";
-/// That of a checkpoint which needs its `Journal`, so that older releases do not resume without it.
+/// The version of a checkpoint that needs its `Journal`. Older releases refuse it, rather than
+/// resume without the journal.
 inline constexpr std::string_view journal_file_version = "1.1";
 
-/// The entries that it takes to go on training from here.
+/// The entries that are needed to continue training from here.
 template <class T>
 [[gnu::cold]] State save_trainer(const TrainerState<T>& trainer, std::string_view kind) {
   State state;
@@ -38,7 +39,7 @@ template <class T>
   return state;
 }
 
-/// For entries that are known to be this model's.
+/// Restores the Trainer from entries that have already been checked against its model.
 template <class T>
 [[gnu::cold]] void restore_trainer(TrainerState<T>& trainer, const State& state) {
   trainer.optimizer->load_state(state.part("optimizer"), trainer.model.weights());

@@ -10,7 +10,8 @@ namespace traintap::detail {
 
 inline bool is_gap(std::string_view cell) { return is_missing(cell) || cell == no_break_space; }
 
-/// Counts the cells and rows that one pass cannot use, and words its errors and warnings.
+/// Counts the cells and rows that one pass cannot use, and writes the errors and warnings about
+/// them.
 template <class T>
 class BadCells {
  public:
@@ -48,7 +49,8 @@ class BadCells {
                 "that hold the separator, or set .drop_missing.");
   }
 
-  /// Adds what kind of line the record may be to the `cause`.
+  /// Throws an error with this `cause`, and adds a hint if the record looks like a total or a
+  /// header.
   template <class... Cause>
   [[noreturn]] void throw_error(const CsvRecords& record, const Cause&... cause) const {
     const bool is_total = !plan_.options.total_rows && starts_with_total(record.cells());
@@ -72,7 +74,7 @@ class BadCells {
     if (kept == 0) fail_file("read", plan_.file.path(), "no row is left. ", first_cause_);
   }
 
-  /// Warns of the texts that were treated as gaps, among `all` rows.
+  /// Warns of the texts that were treated as missing values, among `all` rows.
   void warn_of_text(Index all) const {
     if (plan_.layout.last_text_line > 0) warn(plan_.source(), ": ", header_advice());
     constexpr Index most_warnings = 5;
@@ -140,7 +142,7 @@ class BadCells {
                    '.');
   }
 
-  /// The beginning of a sentence.
+  /// Advice on reading this column as text, without a full stop.
   std::string how_to_read_text(std::size_t column) const {
     if (column == id) return "Set .encode_text to read the ids as text";
     const TableColumn& chosen = plan_.schema.columns[column];

@@ -107,7 +107,7 @@ class ColumnChoice {
     });
   }
 
-  /// Without names, a file must have the columns of the training file, or all but its targets.
+  /// Without a header, a file must have the columns of the training file, or all but its targets.
   std::size_t find_by_position(const TableSchema& given, const TableColumn& column) const {
     const std::size_t trained = finder_.position_in(column.name);
     std::size_t place = trained;
@@ -152,7 +152,8 @@ class ColumnChoice {
     }
   }
 
-  /// The name may say so. If it only hints at it, or not at all, the cells must count from 0 or 1.
+  /// Whether the first column holds row numbers. Either its name says so, or its cells count up
+  /// from 0 or 1. A name such as "id" or "index" makes fewer cells enough.
   bool counts_rows() const {
     if (names_row_numbers(finder_.name(0))) return true;
     const std::vector<std::string_view> cells = layout_.cells_of(0);

@@ -17,7 +17,7 @@ class ColumnFinder {
 
   std::size_t size() const { return names_.size(); }
 
-  /// Empty if the column has none.
+  /// The column's name in the header, which is empty if it has none.
   const std::string& name(std::size_t column) const { return names_[column]; }
 
   /// The column's name, or its position if it has none.
@@ -64,7 +64,8 @@ class ColumnFinder {
     return only(text, titled(text));
   }
 
-  /// The position that the title of a column without a name spells, or else `no_position`.
+  /// Parses the title of an unnamed column, which is its position in digits. Any other text gives
+  /// `no_position`.
   static std::size_t position_in(const std::string& text) {
     const bool is_position = !text.empty() && text.size() < 10 &&
                              text.find_first_not_of("0123456789") == std::string::npos;

@@ -23,7 +23,7 @@ bool starts_with_total(const Cells& cells) {
       *std::find_if(cells.begin(), cells.end(), [](const auto& cell) { return !cell.empty(); }));
 }
 
-/// Tells a column of text from a column of numbers that has some bad cells.
+/// Distinguishes a column of text from a column of numbers that has some bad cells.
 template <class Number = double>
 class ColumnKind {
  public:

@@ -90,8 +90,9 @@ class LayoutGuess {
            std::pair(other.score(shared), other.score(every_line));
   }
 
-  /// Whether blanks part the cells, given the `best` of the usual separators. Texts and numbers
-  /// may hold blanks too, so that separator must have failed.
+  /// Whether this guess, which splits at spaces and tabs, should replace the `best` of the usual
+  /// separators. Texts and numbers may hold spaces too, so it does only if that separator has
+  /// failed.
   bool replaces(const LayoutGuess& best) const {
     if (width_ < 2 || !beats(best)) return false;
     return best.width_ == 1 || names_found_ > best.names_found_ ||
@@ -133,7 +134,7 @@ class LayoutGuess {
                        [](Index count) { return count > 0; });
   }
 
-  /// The rows, and the header, that have another number of cells than most.
+  /// Counts the rows, and the header, that have another number of cells than most.
   Index odd_lines() const {
     const auto first = lines_.begin() + static_cast<Index>(header_.value_or(first_row_));
     return std::count_if(first, lines_.end(), [&](const CsvLine& line) {
@@ -141,7 +142,7 @@ class LayoutGuess {
     });
   }
 
-  /// The less, the more the lines look like a table of numbers without empty cells.
+  /// A key that is smaller the more the lines look like a table of numbers without empty cells.
   std::tuple<Index, Index, std::size_t> untidiness() const {
     return {odd_lines(), -std::get<1>(score(every_line)), width_};
   }
@@ -221,7 +222,8 @@ class LayoutGuess {
     return found;
   }
 
-  /// Without numbers, a line is no header if most of its cells come again in their columns.
+  /// Whether most of a line's cells occur again in their columns. In a file without numbers, such a
+  /// line is data and not a header.
   bool recurs(std::size_t line) const {
     const std::vector<std::string>& cells = lines_[line].cells;
     std::size_t repeated = 0;
@@ -383,7 +385,7 @@ LayoutGuess<Options> best_guess(const File& file, const Options& options) {
                                    : best.separator() == '\t' || !best.reads_numbers();
   if (!may_have_blanks) return best;
   LayoutGuess blanks(file, run_of_blanks, options);
-  // Two spaces enclose an empty cell only if the lines have even widths no other way.
+  // Two spaces in a row enclose an empty cell only if that gives the more regular table.
   if (options.separator) return blanks.untidiness() < best.untidiness() ? blanks : best;
   if (best.reads_numbers() ? blanks.corrects(best) : blanks.replaces(best)) return blanks;
   if (const std::optional<Index> line = best.line_with_spaced_numbers(blanks)) {

@@ -41,7 +41,7 @@ class CsvPlan {
 
   CsvRecords records() const { return {file, layout.separator, layout.sample.front().number}; }
 
-  /// How a warning begins.
+  /// The operation and the file, with which each warning begins.
   std::string source() const { return str_cat("read_csv: \"", file.path().string(), '"'); }
 
   /// What the first lines show of a column.
@@ -146,7 +146,8 @@ class CsvPlan {
            (!options.total_rows.value_or(true) || !starts_with_total(cells));
   }
 
-  /// Reads the whole file, since a column's first text may be far down.
+  /// Finds the input columns that hold text. It reads the whole file, since a column's first text
+  /// may be far down.
   void find_text() {
     std::vector<ColumnKind<>> kinds(options.schema ? 0 : positions.size());
     ColumnKind<> ids;

@@ -20,7 +20,7 @@ namespace traintap::detail {
 template <class T>
 class CsvRows {
  public:
-  /// `learned` is as for `CategoryEncoders`.
+  /// `learned` gives the most categories to learn for each column, as in `CategoryEncoders`.
   explicit CsvRows(std::shared_ptr<const CsvPlan<T>> plan,
                    const std::vector<std::size_t>& learned = {})
       : owner_(std::move(plan)),
@@ -192,7 +192,7 @@ class CsvRows {
       }
     });
     const std::optional<double>& fill = plan_.schema.columns[column].fill;
-    // A cell such as "(16.7)" means something, so only `.fill_missing` takes it for a gap.
+    // A cell such as "(16.7)" means something, so only `.fill_missing` treats it as missing.
     const bool filled =
         fill && (plan_.options.fill_missing || is_gap(records_.cells()[plan_.positions[column]]));
     bad_.add(records_, column, "a number", filled);

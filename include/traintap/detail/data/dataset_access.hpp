@@ -10,13 +10,14 @@ namespace traintap::detail {
 
 /// What the library needs of a `Dataset` beyond its public members.
 struct DatasetAccess {
-  /// Whether a pass runs no user code and uses nothing up.
+  /// Whether a pass runs no user code and consumes no stream.
   template <class T>
   static bool reads_only_arrays(const Dataset<T>& data) {
     return data.source_->only_arrays;
   }
 
-  /// Null, or the names for `column_names_in`. They live as long as any copy of the dataset.
+  /// The table's column names, in the form that `column_names_in` reads, or null. They live as long
+  /// as any copy of the dataset.
   template <class T>
   static const State* column_names(const Dataset<T>& data) {
     return data.source_->column_names.get();

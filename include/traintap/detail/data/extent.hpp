@@ -10,7 +10,7 @@
 #include "traintap/detail/data/shuffle.hpp"
 #include "traintap/detail/support/owners.hpp"
 
-// Steps that make a dataset shorter or longer.
+// The transformations that make a dataset shorter or longer.
 namespace traintap::detail {
 
 inline constexpr Index all_rows = std::numeric_limits<Index>::max();

@@ -22,7 +22,7 @@ class RaggedField {
  public:
   std::string name;
 
-  /// All rows have one shape.
+  /// A field whose rows all have one shape.
   RaggedField(std::string field, const Tensor<double>& whole)
       : name(std::move(field)), values_(Array(whole)), shape_(whole.shape()) {}
 
@@ -35,7 +35,8 @@ class RaggedField {
     }
   }
 
-  /// Rows first. The steps are those of some row.
+  /// The field's shape, with the rows first. The number of steps is that of the first row that has
+  /// any.
   const Shape& shape() const { return shape_; }
 
   /// Fills `out` with the chosen rows, padded to the longest and to at least one step.
@@ -55,7 +56,7 @@ class RaggedField {
  private:
   Index size_of(Index row) const { return starts_[to_size(row) + 1] - starts_[to_size(row)]; }
 
-  /// The shape of the first row that is not empty, since an empty one may not know that of a step.
+  /// The shape of the first row that is not empty, since an empty row may lack the axes of a step.
   Shape usual_shape(const std::vector<Tensor<double>>& rows) const {
     std::optional<Shape> usual;
     for (std::size_t i = 0; i < rows.size(); ++i) {

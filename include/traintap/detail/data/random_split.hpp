@@ -97,7 +97,8 @@ class RandomSplit {
     }
   }
 
-  /// A single target is its own stratum, so that the targets of a regression spread evenly too.
+  /// The stratum of a row: its target if that is a single number, and otherwise a hash of its
+  /// targets. Strata are sorted, so the targets of a regression are spread evenly too.
   static double stratum_of(const std::vector<Tensor<T>>& targets, Index row) {
     const Tensor<T>& values = targets.front();
     if (values.shape().elements(1) == 1 && is_finite(values[row])) return values[row];

@@ -25,7 +25,7 @@ class RowPool {
     std::vector<T> values{};
   };
 
-  /// With `padding`, rows may differ in their number of steps, and get that of the longest.
+  /// With `padding`, rows may differ in their number of steps, and are padded to the longest.
   explicit RowPool(ReaderPointer<T> reader, std::optional<double> padding = {})
       : reader_(std::move(reader)), padding_(padding) {}
 

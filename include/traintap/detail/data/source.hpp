@@ -9,7 +9,8 @@
 #include "traintap/core/state.hpp"
 
 // A `Dataset` is a handle to a `Source`, which never changes. Each pass over the data opens a chain
-// of `Reader`s, one for each step of the dataset, and they hold all the state of that pass.
+// of `Reader`s, one for each transformation of the dataset, and they hold all the state of that
+// pass.
 namespace traintap::detail {
 
 /// Produces the rows of one pass, a chunk at a time.
@@ -61,20 +62,20 @@ struct Source {
   bool rereadable = true;
   bool endless = false;
   /// How often each row appears in a pass. It is empty if the rows repeat without end, or if a
-  /// later step kept only part of the repetitions.
+  /// later transformation kept only part of the repetitions.
   std::optional<Index> rounds = 1;
   /// If the rows repeat, the number of rows in one round.
   std::optional<Index> round_rows{};
   /// True if a pass only reads arrays in memory, so that an extra one has no effect.
   bool only_arrays = false;
-  /// If rows may differ in their number of steps, the number that fills up the shorter ones.
+  /// If rows may differ in their number of steps, the number that pads the shorter ones.
   std::optional<double> padding{};
-  /// Null, or the names for `column_names_in`.
+  /// The table's column names, in the form that `column_names_in` reads, or null.
   std::shared_ptr<const State> column_names{};
 
   std::optional<Index> distinct_rows() const { return rounds == 1 ? rows : round_rows; }
 
-  /// Called by a step after which repeated rows no longer appear equally often.
+  /// Called by a transformation after which repeated rows no longer appear equally often.
   void forget_rounds() {
     if (rounds != 1) rounds = round_rows = std::nullopt;
   }

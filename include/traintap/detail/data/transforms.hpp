@@ -11,8 +11,8 @@
 #include "traintap/detail/data/source.hpp"
 #include "traintap/detail/support/owners.hpp"
 
-// The steps `map` and `filter`, which treat each row independently. They forward a request to
-// shuffle to their source, so rows in memory still get a full permutation.
+// The transformations `map` and `filter`, which treat each row independently. They forward a
+// request to shuffle to their source, so rows in memory still get a full permutation.
 namespace traintap::detail {
 
 template <class T>

@@ -18,8 +18,8 @@
 
 namespace traintap::detail {
 
-/// Keeps the ranks of one run alike: it splits each batch among them, adds up what they find, and
-/// makes all of them act on what any one's callbacks ask for.
+/// Keeps the ranks of one run in step. It splits each batch among them, sums their gradients,
+/// losses and metrics, and applies the requests of any rank's callbacks on all of them.
 template <class T>
 class DataParallel final : public Replicas<T> {
  public:
@@ -52,8 +52,9 @@ class DataParallel final : public Replicas<T> {
     return {shard_, rows.first, fraction_};
   }
 
-  /// The ranks' fractions add up to one, so penalties, which each loss holds in full, count once.
-  /// A loss that is a mean over real steps is weighed by those in place of its rows.
+  /// Sums the ranks' results, each weighted by its fraction of the rows, or of the real steps if
+  /// the loss is a mean over those. The fractions add up to one, so the penalties, which every
+  /// rank's loss includes in full, count once.
   void reduce(const Batch<T>& whole, StepResult<T>& result) override {
     const bool training = result.tape.options().training;
     tape_ = &result.tape;
@@ -81,8 +82,8 @@ class DataParallel final : public Replicas<T> {
     gradients_.write(weights(), *tape_);
   }
 
-  /// A stop or a skip on any rank holds for all, and all take rank 0's rate and, if anybody has set
-  /// some, its weights or gradients.
+  /// A stop or a skip on any rank applies to all. All ranks take rank 0's learning rate, and also
+  /// its weights or gradients if a hook on any rank has set some.
   void synchronize(std::string_view place, Requests& requests) override {
     bool new_weights = assignments() != assignments_;
     const std::array flags{&requests.stop, &requests.stop_for_good, &requests.skip,
@@ -97,7 +98,8 @@ class DataParallel final : public Replicas<T> {
     if (std::exchange(requests.new_gradients, false)) take_first_gradients();
   }
 
-  /// Equal gradients do not make equal updates if the optimizers' options or the processors differ.
+  /// Checks that the ranks' weights are still equal. Equal gradients do not make equal updates if
+  /// the optimizers' options or the processors differ.
   void compare_weights() override {
     std::uint64_t sum = 0;
     for (const Weight<T>* weight : weights())
@@ -112,7 +114,7 @@ class DataParallel final : public Replicas<T> {
     }
   }
 
-  /// A NaN that came with the sums is blamed on the rank that made it.
+  /// If a NaN arrived with the summed gradients, this reports its origin on the rank that made it.
   std::optional<NonFinite> first_non_finite(std::optional<NonFinite> own) const override {
     return fault_elsewhere_ && (own || !is_finite(loss_)) ? fault_elsewhere_ : own;
   }
@@ -135,7 +137,8 @@ class DataParallel final : public Replicas<T> {
     for (const State& one : all) terms.add_saved(one);
   }
 
-  /// Once the sums are on the tapes, only the rank that made a NaN could still say how.
+  /// Sends the origin of a NaN to all ranks. After the gradients are summed, the other ranks could
+  /// not trace it themselves.
   void exchange_faults() {
     State own;
     if (const auto fault = ModelLoop<T>(trainer_.model, *tape_).first_non_finite()) {
@@ -150,7 +153,8 @@ class DataParallel final : public Replicas<T> {
     }
   }
 
-  /// Notices a hook that sets weights on the model itself, as well as through its event.
+  /// Counts the assignments to the weights, so that a hook is noticed whether it sets them on the
+  /// model or through its event.
   Index assignments() const {
     Index count = 0;
     for (const Weight<T>* weight : weights()) count += data_of(*weight)->assignments;
@@ -183,7 +187,7 @@ class DataParallel final : public Replicas<T> {
   GradientBuffer<T> gradients_;
   std::vector<double> totals_;
   double loss_ = 0;
-  /// What spoiled the gradients, if another rank did.
+  /// The origin of a NaN or an infinity in the gradients, if it is on another rank.
   std::optional<NonFinite> fault_elsewhere_;
 };
 

@@ -15,17 +15,18 @@
 
 namespace traintap::detail {
 
-/// What a rank brings to a barrier, and what it takes away.
+/// The data that a rank sends at a barrier, and that it receives combined over all ranks.
 struct BarrierMessage {
   /// A flag comes back set if any rank set it.
   std::array<bool, 8> flags{};
-  /// Rank 0's comes back.
+  /// Every rank receives rank 0's value.
   double value = 0;
 };
 
-/// The ranks during one call. Whatever they exchange begins with a barrier, at which each sends a
-/// status of one fixed size. So a rank that has failed can join the others wherever they are, and
-/// ranks that have drifted apart find out instead of waiting for each other.
+/// The communication between the ranks during one call of the Trainer. Every exchange begins with a
+/// barrier, at which each sends a status of one fixed size. So a rank that has failed can join the
+/// others wherever they are, and ranks that have drifted apart find out instead of waiting for each
+/// other.
 class ProcessGroup {
  public:
   explicit ProcessGroup(Communicator& communicator)
@@ -67,7 +68,8 @@ class ProcessGroup {
     return result;
   }
 
-  /// Only right after a barrier, with nothing in between that could throw.
+  /// Sums `values` over the ranks. Call it only right after a barrier, with nothing in between that
+  /// could throw.
   template <class T>
   void sum(std::vector<T>& values) {
     link_.sum(std::span(values));
@@ -87,7 +89,8 @@ class ProcessGroup {
     return all;
   }
 
-  /// Waits until all ranks are done with the communicator, and fails whatever else they try.
+  /// Waits until all ranks are done with the communicator, and makes any other exchange that they
+  /// attempt fail.
   static void leave(Communicator& communicator) {
     for (bool all_left = false; !all_left;) {
       try {

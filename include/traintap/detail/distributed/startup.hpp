@@ -15,7 +15,8 @@
 // How ranks begin a call: they compare what they were given, and take rank 0's state.
 namespace traintap::detail {
 
-/// What ranks must agree on in `fit`. It is more than a resumed run must repeat.
+/// The settings of `fit` that all ranks must agree on. They include those that a resumed run must
+/// repeat.
 template <class T>
 State describe_job(const TrainerState<T>& trainer, const Dataset<T>& data,
                    const FitOptions<T>& options) {

@@ -9,7 +9,8 @@
 #include "traintap/detail/support/shape_math.hpp"
 #include "traintap/detail/support/tensor_access.hpp"
 
-// Shapes and choices as entries of a `State`. One that is read may come from a damaged file.
+// Stores shapes and enumerators as entries of a `State`. An entry that is read may come from a
+// damaged file.
 namespace traintap::detail {
 
 inline Tensor<Index> lengths_of(const Shape& shape) {
@@ -18,7 +19,7 @@ inline Tensor<Index> lengths_of(const Shape& shape) {
   return lengths;
 }
 
-/// Its lengths may be `any`.
+/// Reads a shape, whose lengths may be `any`.
 inline Shape read_shape(const State& state, std::string_view name) {
   Shape shape;
   Shape smallest;

@@ -9,7 +9,7 @@
 
 namespace traintap::detail {
 
-// The two rules, which detail/ops/pool.hpp defines.
+// Whether a layer takes the maximum or the mean. detail/ops/pool.hpp defines it.
 
 /// The base of the pooling layers that have a window. Its bodies are in pooling-inl.hpp.
 template <class T, Pooled rule>

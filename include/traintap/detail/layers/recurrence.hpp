@@ -10,7 +10,8 @@
 
 namespace traintap::detail {
 
-/// What sets one kind of cell apart. detail/ops/unrolled.hpp explains the members.
+/// The properties in which an LSTM cell and a GRU cell differ. detail/ops/unrolled.hpp explains the
+/// members.
 template <class T>
 struct CellKind {
   const char* name;

@@ -69,8 +69,9 @@ inline PairFractions pair_fractions(std::span<const double> sums) {
   return {ratio(pairs.ordered, negatives * positives), ratio(pairs.tied, negatives * positives)};
 }
 
-/// Precision is not linear in recall, so within a bin it is the true positives that are taken to be
-/// linear in the predicted ones (Davis and Goadrich, 2006), as in Keras.
+/// The area under the precision-recall curve. Precision is not linear in recall, so within a bin
+/// the true positives are interpolated linearly in the predicted positives (Davis and Goadrich,
+/// 2006), as in Keras.
 inline double precision_recall_area(std::span<const double> sums) {
   double hits = 0;
   double predicted = 0;

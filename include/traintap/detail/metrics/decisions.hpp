@@ -67,7 +67,8 @@ class Decisions {
     return prediction(i) > static_cast<T>(threshold);
   }
 
-  /// Each of the two columns then mirrors the other, so no class is the positive one.
+  /// Warns if both columns of a two-class softmax count as decisions. Each is then the complement
+  /// of the other, so neither class is the positive one.
   void warn_if_two_classes_are_pooled() const {
     if (classes_ != 2 || stride_ != 1) return;
     MetricAccess::warn_once(
@@ -91,7 +92,8 @@ class Decisions {
     }
   }
 
-  /// For two classes. Where the tape does not tell, it looks whether every pair adds up to 1.
+  /// Whether two columns are a softmax. If the tape does not record that, it checks whether every
+  /// pair adds up to 1.
   bool is_softmax() const {
     for (const OutputActivation known : {y_pred_.activation, logits_of()}) {
       if (known != OutputActivation::none) return known == OutputActivation::softmax;

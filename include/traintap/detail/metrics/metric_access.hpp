@@ -23,8 +23,8 @@ namespace traintap::detail {
 /// threads.
 inline std::mutex warned_metrics_mutex;
 
-/// Whether the metric `key` may still warn. `warned` lists those that have, and is null on a rank
-/// that leaves the warnings to another.
+/// Whether the metric `key` may still warn. `warned` lists those that have warned already, and is
+/// null on a rank that leaves the warnings to another.
 inline bool may_warn(const std::vector<std::string>* warned, std::string_view key) {
   const std::lock_guard lock(warned_metrics_mutex);
   return warned != nullptr && std::find(warned->begin(), warned->end(), key) == warned->end();

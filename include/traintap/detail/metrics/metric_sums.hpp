@@ -35,13 +35,13 @@ class MetricSums {
     pass_terms.clear();
   }
 
-  /// For a shard without rows.
+  /// Takes the place of `measure` on a rank whose shard has no rows.
   void measure_nothing() {
     std::fill(batch_sums.begin(), batch_sums.end(), 0);
     batch_terms.clear();
   }
 
-  /// `warned` is as for `may_warn`.
+  /// Computes the sums of the batch on `tape`. `may_warn` explains `warned`.
   void measure(const Tape<T>& tape, std::vector<std::string>* warned) {
     std::fill(batch_sums.begin(), batch_sums.end(), 0);
     batch_terms.measure(recording_of(tape));

@@ -12,7 +12,7 @@
 
 namespace traintap::detail {
 
-/// A class of layers under the name that model files give it.
+/// A layer class that model files can hold, with the name under which they store it.
 template <class T>
 struct LayerType {
   std::string name;

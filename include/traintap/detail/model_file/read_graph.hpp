@@ -58,7 +58,8 @@ class GraphReader final : private StoredWeights<T> {
     }
   }
 
-  /// The entries under "node/0", "node/1" and so on. `State::part` would pass over all for each.
+  /// The entries under "node/0", "node/1" and so on. Calling `State::part` for each node would take
+  /// quadratic time.
   std::vector<State> split_nodes() const {
     const Index count = read_count(file_, "nodes");
     if (count > std::distance(file_.begin(), file_.end()))

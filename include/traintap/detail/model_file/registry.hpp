@@ -23,7 +23,7 @@ class LayerRegistry {
     return registry;
   }
 
-  /// It replaces an earlier type of the user's with that name.
+  /// Registers a type, in place of any that the user registered under the same name.
   void add(LayerType<T> type) {
     if (type.name.empty() || named(built_in_, type.name) != nullptr) {
       fail("register_layer: the name \"", type.name,
@@ -41,7 +41,7 @@ class LayerRegistry {
     return type != nullptr ? std::optional(*type) : std::nullopt;
   }
 
-  /// Empty for any other layer, even a subclass of a built-in one.
+  /// The type name of a built-in layer. It is empty for any other layer, even a subclass of one.
   std::string built_in_name(const Layer<T>& layer) const {
     for (const LayerType<T>& type : built_in_) {
       if (*type.type == typeid(layer)) return type.name;

@@ -47,7 +47,7 @@ State node_entries(const Graph<T>& graph, const Vertex& vertex) {
   return node;
 }
 
-/// Loads the `file` at once, so that a layer which would come back as another is found in time.
+/// Loads the `file` before it is written, and throws if a layer would be loaded differently.
 template <class T>
 void check_comes_back(const Graph<T>& graph, const State& file) {
   constexpr const char* advice =
@@ -70,7 +70,8 @@ void check_comes_back(const Graph<T>& graph, const State& file) {
   }
 }
 
-/// It is no error, since a program may change the table's rows before the model gets them.
+/// Warns if the schema does not fit the inputs. That is not an error, since a program may change
+/// the table's rows before the model gets them.
 template <class T>
 void warn_unless_it_fits(const TableSchema& schema, const Graph<T>& graph) {
   for (const Vertex* input : graph.inputs) {

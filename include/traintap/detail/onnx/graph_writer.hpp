@@ -8,7 +8,7 @@
 #include "traintap/core/tensor.hpp"
 #include "traintap/detail/formats/protobuf.hpp"
 
-// The messages of ONNX. The numbers of the fields are those of its onnx.proto.
+// Writes the protobuf messages of an ONNX file. The field numbers come from its onnx.proto.
 namespace traintap::detail::onnx {
 
 /// The name of a tensor in the graph.
@@ -62,7 +62,7 @@ class GraphWriter {
     const Tensor<float> values(array);
     return constant(float32, values.shape(), bytes_of(values.data(), values.size()));
   }
-  /// A list, such as a shape or some axes.
+  /// Adds a constant list of integers, such as a shape or some axes.
   Value integers(const Shape& list) {
     return constant(int64, {list.rank()}, bytes_of(list.begin(), list.rank()));
   }

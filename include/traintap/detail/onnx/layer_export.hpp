@@ -15,7 +15,7 @@ namespace traintap::detail::onnx {
 /// A layer's input or output in the ONNX graph.
 struct Signal {
   Value value{};
-  /// In float, as in traintap. It is empty if there is none.
+  /// The mask, as floats of 0 and 1. It is empty if the value has none.
   Value mask{};
   Shape row{};
 };

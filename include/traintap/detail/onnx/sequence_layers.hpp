@@ -10,8 +10,8 @@
 // The recurrent layers and attention in ONNX.
 namespace traintap::detail::onnx {
 
-/// A weight of shape (inputs, gates · units) in shape (1, gates · units, inputs), with its gates in
-/// the given `order`.
+/// Rearranges a weight from shape (inputs, gates · units) to (1, gates · units, inputs), with its
+/// gates in the given `order`.
 template <class T>
 Tensor<T> by_gate(const Tensor<T>& weight, Index units, const Shape& order) {
   const Index width = order.rank() * units;

@@ -10,7 +10,7 @@
 // row.
 namespace traintap::detail::onnx {
 
-/// From the outputs of all windows along an `axis` that is padded to keep its length, those that a
+/// `y` was computed with stride 1 and "same" padding along `axis`. This keeps the outputs that
 /// `stride` would have given.
 template <class T>
 Value take_every_stride(const LayerExport<T>& layer, const Value& y, Index axis, Index size,

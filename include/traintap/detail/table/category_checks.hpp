@@ -20,7 +20,7 @@ inline constexpr std::size_t most_indexed_categories = 1'000'000;
 /// Whether so many different values among so many rows are names, ids or free text.
 constexpr bool are_names(Index values, Index rows) { return values >= 100 && 2 * values > rows; }
 
-/// Warns of a column that `.encode_text` has probably read otherwise than its author meant.
+/// Warns of a column that `.encode_text` has probably misread.
 template <class = void>
 void warn_of_doubtful_categories(const TableColumn& column, Index rows, std::string_view source) {
   const std::vector<std::string>& all = column.categories;

@@ -33,8 +33,9 @@ class CategoryEncoder {
   /// How many numbers `encode` writes.
   std::size_t width() const { return width_; }
 
-  /// Returns false for a gap, for which it writes zeros. `decode` gives a cell's text, or nothing
-  /// if the cell stands for a missing value. The caller adds the row and the column to errors.
+  /// Returns false for a missing cell, for which it writes zeros. `decode` gives a cell's text, or
+  /// nothing if the cell stands for a missing value. The caller adds the row and the column to
+  /// errors.
   template <class Decode>
   bool encode(std::string_view cell, Number* out, Decode decode) {
     std::fill_n(out, width_, Number{0});
@@ -58,7 +59,7 @@ class CategoryEncoder {
   /// The categories, in the order of their indices.
   const KeyIndex& categories() const { return exact_; }
 
-  /// Whether a text got no category.
+  /// Whether some text was none of the categories.
   bool met_unseen() const { return unseen_.has_value(); }
 
   /// `source` names the operation and its file.
@@ -117,11 +118,12 @@ class CategoryEncoder {
 template <class Number>
 class CategoryEncoders {
  public:
-  /// `learned` is empty, or has each column's argument of that name for `CategoryEncoder`.
+  /// `learned` is empty, or gives the most categories to learn for each column.
   template <class Options>
   CategoryEncoders(const TableSchema& schema, const Options& options,
                    const std::vector<std::size_t>& learned) {
-    // In the file that the categories are from, only a row that is left out has any others.
+    // In the training file itself, only dropped rows can have unseen categories, so they get no
+    // warning.
     Unseen unseen = schema.refuse_unseen ? Unseen::refuse : Unseen::warn;
     if (!options.schema && drops_rows(options)) unseen = Unseen::ignore;
     places_.assign(schema.columns.size(), no_position);

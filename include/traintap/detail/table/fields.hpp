@@ -58,7 +58,7 @@ std::vector<TableField> table_fields(const TableSchema& schema) {
   return fields;
 }
 
-/// The part of a file's schema that holds for other files too.
+/// The part of a file's schema that applies to other files too.
 template <class = void>
 TableSchema inputs_and_targets(TableSchema schema) {
   std::erase_if(schema.columns, [](const TableColumn& column) {
@@ -67,7 +67,8 @@ TableSchema inputs_and_targets(TableSchema schema) {
   return schema;
 }
 
-/// A file without the targets of the schema that it was `given` still passes them on.
+/// Copies the targets of the `given` schema to that of a file that lacks them, so that later files
+/// still get them.
 template <class = void>
 void keep_targets_of(const TableSchema& given, TableSchema& schema) {
   if (!std::all_of(schema.columns.begin(), schema.columns.end(), is_input)) return;

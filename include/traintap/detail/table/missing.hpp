@@ -9,8 +9,8 @@
 #include "traintap/detail/table/fields.hpp"
 #include "traintap/detail/value_names.hpp"
 
-// The rules for missing cells, for both CSV and Parquet. `Options` is `CsvOptions` or
-// `ParquetOptions`.
+// The rules for missing cells, which the code calls gaps, for both CSV and Parquet. `Options` is
+// `CsvOptions` or `ParquetOptions`.
 namespace traintap::detail {
 
 /// The smallest magnitude that is too large for `T`. For float it lies just above the largest
@@ -30,13 +30,14 @@ inline bool may_be_filled(std::string_view field) {
   return field != value_name::y_true && field != value_name::sample_weight;
 }
 
-/// Whether a gap in this column gets `column.fill`, or else zeros.
+/// Whether a missing cell in this column is filled, with `column.fill` or with zeros.
 template <class Options>
 bool fills_gaps(const TableColumn& column, const Options& options) {
   return column.fill || (encodes_gaps(column) && !options.drop_missing);
 }
 
-/// What to set for a gap in this column, or for another cell that cannot be read.
+/// Advice on the options to set for a missing cell in this column, or for another cell that cannot
+/// be read.
 template <class Options>
 const char* gap_advice(const TableColumn& column, const Options& options, bool is_gap = true) {
   if (options.schema && column.field == value_name::y_true) {

@@ -26,8 +26,8 @@ struct ColumnChoices {
 /// Finds a table's categories, means and medians, whatever its format.
 ///
 /// The format reads its file once with `draft()`, in which a column of text gives indices in the
-/// order of first appearance, and a gap that awaits a statistic gives NaN. It passes the rows that
-/// it keeps to `add`, so a row that is left out makes no category.
+/// order of first appearance, and a missing cell that is to get a mean or a median gives NaN. It
+/// passes the rows that it keeps to `add`, so a row that is left out makes no category.
 template <class Number = double>
 class SchemaLearner {
  public:
@@ -65,7 +65,7 @@ class SchemaLearner {
                        [](const Tally& tally) { return tally.most > 0 || tally.statistic; });
   }
 
-  /// For `CategoryEncoders`.
+  /// The most categories to learn for each column, for `CategoryEncoders`.
   std::vector<std::size_t> category_limits() const {
     std::vector<std::size_t> limits(tallies_.size());
     for (std::size_t i = 0; i < limits.size(); ++i) limits[i] = tallies_[i].most;
@@ -115,14 +115,14 @@ class SchemaLearner {
     std::size_t most = 0;
     ColumnEncoding encoding = ColumnEncoding::number;
     std::optional<Fill> statistic{};
-    /// The cells that are no gaps.
+    /// The number of cells that are not missing.
     Index count = 0;
     /// For each index, whether a row has it.
     std::vector<char> used{};
     long double sum = 0;
     std::vector<Number> numbers{};
 
-    /// Whether no option names this column of text.
+    /// Whether `.encode_text` found this column, rather than an option listing it.
     bool is_found() const { return most == most_found_categories; }
 
     void add(Number value) {
@@ -198,7 +198,7 @@ class SchemaLearner {
     }
   }
 
-  /// Returns false for a column of names.
+  /// Sets the column's categories. Returns false if it seems to hold names or ids instead.
   bool learn_categories(TableColumn& column, const Tally& tally,
                         const CategoryEncoder<Number>& encoder) const {
     std::vector<std::string_view> texts;

@@ -64,7 +64,7 @@ class SingleRow {
     }
   }
 
-  /// Returns false for a gap.
+  /// Returns false for a missing cell.
   bool read(const TableColumn& column, std::string_view cell, double* out) const {
     if (column.encoding == ColumnEncoding::number) return read_number(cell, *out);
     CategoryEncoder<double> encoder(column, schema_.refuse_unseen ? Unseen::refuse : Unseen::warn);

@@ -11,7 +11,7 @@ namespace traintap {
 
 namespace detail {
 
-/// Each feature's mean and variance over batches, by Welford's method.
+/// Each feature's mean and variance over one or more batches, by Welford's method.
 template <class T>
 struct RunningMoments {
   std::vector<double> means{};

@@ -27,8 +27,9 @@ const OutputLoss<T>* loss_listed_for(const std::vector<OutputLoss<T>>& losses,
   return nullptr;
 }
 
-/// Whether the loss for all outputs applies to this one. It does to that of a model which ran
-/// earlier in the step only if the batch is still the same, and has targets for it.
+/// Whether the loss that was given for all outputs applies to `output`. For the output of a model
+/// that ran earlier in the step, it does only if the batch is still the same and has targets for
+/// it.
 template <class T>
 bool shares_loss(const Recording<T>& recording, Age age, std::string_view output) {
   if (age != Age::earlier_forward) return age == Age::current;
