@@ -21,7 +21,7 @@
 
 namespace traintap::detail {
 
-/// Answers the hooks of a `TorchHooks` from its module and its taps.
+/// The `Loop` of a `TorchHooks`. It reads values from the module and its taps.
 template <class T>
 class TorchLoop final : public Loop<T>, public TorchTaps {
  public:
@@ -35,7 +35,7 @@ class TorchLoop final : public Loop<T>, public TorchTaps {
     }
   }
 
-  /// Call this before all else. `hooks` must last for as long as anything asks this object.
+  /// Call this first. `hooks` must outlive every later call on this object.
   void attach(Hooks<T>& hooks) { hooks_ = &hooks; }
 
   std::optional<Tensor<T>> find(std::string_view name) override {

@@ -26,10 +26,10 @@ inline std::string torch_path(std::string name) {
 struct TorchGradient {
   /// "grad/output/<path>".
   std::string name{};
-  /// Undefined until the backward pass has come by.
+  /// Undefined until the backward pass has reached it.
   torch::Tensor value{};
-  /// The path of the next tapped module, if that was given this value, and whether nothing else
-  /// was.
+  /// The path of the next tapped module if this value was its input, and whether that module was
+  /// the only one to read it.
   std::string reader{};
   bool only_reader = false;
 };
@@ -48,7 +48,7 @@ class TorchTaps {
   TorchTaps& operator=(const TorchTaps&) = delete;
   virtual ~TorchTaps() = default;
 
-  /// Those that were made on this thread. They may have been destroyed on any.
+  /// The taps that were made on this thread. Any thread may have destroyed one since.
   static std::vector<std::weak_ptr<TorchTaps>>& of_this_thread() {
     thread_local std::vector<std::weak_ptr<TorchTaps>> all;
     return all;
@@ -88,7 +88,7 @@ class TorchTaps {
   virtual bool wants(std::string_view name) const = 0;
   virtual void publish(std::string_view name, const torch::Tensor& value) = 0;
 
-  /// The present batch's, in the order of the forward pass.
+  /// The present batch's gradients, in the order of the forward pass.
   const std::vector<std::shared_ptr<TorchGradient>>& gradients() {
     forget_earlier_batch();
     return gradients_;
@@ -114,7 +114,7 @@ class TorchTaps {
   };
   struct Uses {
     std::vector<Use> all{};
-    /// How many of them the batch of that number has had.
+    /// How many uses the path has had in the batch of that number.
     std::size_t count = 0;
     Index batch = -1;
   };
@@ -157,7 +157,7 @@ class TorchTaps {
   Index batch_ = 0;
   std::vector<std::shared_ptr<TorchGradient>> gradients_;
   std::unordered_map<std::string_view, const TorchGradient*> gradient_by_name_;
-  /// The value of the last of `gradients_`, if no other was tapped after it.
+  /// The tensor that the last entry of `gradients_` belongs to, if no other was tapped after it.
   torch::Tensor latest_;
 };
 

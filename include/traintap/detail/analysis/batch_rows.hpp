@@ -42,7 +42,7 @@ struct RowNames {
 struct GivenRow {
   std::vector<double> target;
   std::vector<double> prediction;
-  /// Usually the batch has only one for each row.
+  /// The loss of each time step. Usually the batch has only one loss for each row.
   std::vector<double> step_losses;
   std::optional<double> loss;
   /// Whether some of the row's steps count and others do not.
@@ -74,7 +74,8 @@ class BatchRows {
     losses_ = only(value_name::counted_loss);
     if (losses_.size() > 0) return;
     losses_ = only(value_name::sample_loss);
-    // A mean over all steps is of no use. Without a better one, the predictions stand in for it.
+    // A loss that is averaged over all time steps includes those that do not count. If the batch
+    // has no better one, compute it from the predictions.
     if (!has_steps(losses_) && compares_steps()) losses_ = {};
   }
 
@@ -164,7 +165,7 @@ class BatchRows {
   Tensor<T> losses_;
   Tensor<T> weights_;
   Tensor<T> mask_;
-  /// How many steps of each row the weights and the mask tell apart.
+  /// The number of time steps in a row that have their own weight or mask value.
   Index steps_ = 1;
 };
 

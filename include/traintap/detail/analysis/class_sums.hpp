@@ -119,7 +119,7 @@ class ClassSums {
 
   Index width_;
   std::vector<double> table_;
-  /// One row's sums for all classes. It is kept for its memory.
+  /// One row's sums for all classes. It is a member so that its memory is reused.
   std::vector<double> all_;
 };
 

@@ -93,8 +93,8 @@ inline double squared_error(Numbers target, Numbers prediction) {
   return sum / static_cast<double>(prediction.size());
 }
 
-/// What stands in for the loss of one step of a sequence: the cross-entropy if the target is the
-/// index of one of several classes, and otherwise the mean squared error.
+/// A substitute for the loss of one time step: the cross-entropy if the target is the index of one
+/// of several classes, and otherwise the mean squared error.
 inline double step_loss(Numbers target, Numbers prediction) {
   const bool is_index = target.size() == 1 && prediction.size() > 1;
   const std::optional<Index> label =

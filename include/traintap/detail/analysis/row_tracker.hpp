@@ -182,7 +182,7 @@ class RowTracker {
   std::vector<Index> ids_;
   std::vector<TrackedRow> rows_;
   ClassSums classes_;
-  /// The present row of the present batch. It is kept for its memory.
+  /// The present row of the present batch. It is a member so that its memory is reused.
   GivenRow given_;
 };
 

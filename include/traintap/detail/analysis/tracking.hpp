@@ -25,8 +25,8 @@ bool track(RowTracker<T>& tracker, const Snapshot<T>& batch) {
   return tracker.add(stored_rows(batch, tracker.names()));
 }
 
-/// Gives a filter without a phase one, because the same id can mean different rows in different
-/// phases. That is training, if the store has any.
+/// Fills in the filter's phase if it has none, because the same id can mean different rows in
+/// different phases. It chooses training if the store has any training batches.
 template <class T>
 Filter in_one_phase(const Store<T>& store, Filter filter) {
   if (filter.phase) return filter;
@@ -37,7 +37,8 @@ Filter in_one_phase(const Store<T>& store, Filter filter) {
   return filter;
 }
 
-/// Says which names to collect, when no batch had enough. `found` lists those that they had.
+/// Throws because no batch had the values to rank rows by, and says which names to collect. `found`
+/// lists the names that the batches had.
 [[noreturn]] inline void throw_no_rows(std::string_view operation, const RowNames& names,
                                        const std::vector<std::string>& found) {
   fail(operation, ": rows are judged by \"", names.target, "\" and \"", names.prediction,

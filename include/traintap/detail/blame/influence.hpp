@@ -16,8 +16,9 @@ namespace traintap::detail {
 template <class T>
 class Influence {
  public:
-  /// It gives one ranking for each query row if `each` is set, and otherwise one for their mean.
-  /// Such rows go through the loss alone, as it may return one scalar for its whole batch.
+  /// With `each` there is one ranking for each query row, and otherwise one for their mean. With
+  /// `each` the query rows go through the loss one at a time, since a loss may return one scalar
+  /// for its whole batch.
   Influence(const TrainerState<T>& trainer, const Dataset<T>& train,
             const InfluenceOptions& options, bool each)
       : passes_(trainer, options.batch_size),

@@ -69,9 +69,10 @@ struct OutputLogits {
   }
 };
 
-/// A classifier that has learned its training rows by heart gives most of them no gradient, though
-/// it would have been unsure of them had they been left out. This finds the least temperature at
-/// which its doubt, 1 minus its highest probability, is a sixth of that of a constant prediction.
+/// Finds the temperature for `InfluenceOptions::soften`. A classifier that has memorised its
+/// training rows gives most of them no gradient, though it would be unsure of them had they been
+/// left out. This finds the lowest temperature at which its doubt, which is 1 minus its highest
+/// probability, is a sixth of a constant prediction's.
 template <class T>
 class TemperatureSearch {
  public:

@@ -14,7 +14,7 @@ double or_infinity(T value) {
   return is_finite(value) ? value : std::numeric_limits<double>::infinity();
 }
 
-/// The value that has this `fraction` of the others below it. `values` is not empty and has no NaN.
+/// The quantile of `values` at `fraction`. They must not be empty or hold a NaN.
 template <class T>
 T quantile(std::vector<T> values, double fraction) {
   const auto place = static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size() - 1));

@@ -50,10 +50,10 @@ class RowPasses {
       outputs_[i].temperature = searches[i].result();
   }
 
-  /// The trainable weights, and the sum of their sizes.
+  /// The trainable weights, and their total number of elements.
   const std::vector<const Weight<T>*>& weights() const { return weights_; }
   Index parameters() const { return parameters_; }
-  /// Null if the latest batch did not use that one of `weights`.
+  /// The tape's node for that one of `weights`, or null if the latest batch did not use it.
   TapeNode<T>* node(std::size_t weight) const { return step().node_for(*weights_[weight]); }
 
   /// Calls `visit(gradients, id)` with each row selected in turn. Messages call the data `name`.

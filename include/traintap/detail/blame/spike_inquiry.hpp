@@ -13,7 +13,7 @@ struct SpikeEvidence {
   Ordinary usual{};
   /// The loss of ordinary rows at the start, at its peak, and at its peak with the cause removed.
   double before = 0, peak = 0, cured = 0;
-  /// The place of the step whose batch, rate or callback is the cause.
+  /// The position in the window of the step whose batch, rate or callback is the cause.
   std::size_t place = no_position;
   /// The rate at which the spike does not happen.
   double lower_rate = 0;
@@ -83,7 +83,8 @@ class SpikeInquiry {
     return true;
   }
 
-  /// A suspect's harm is what it does alone, so a row that only met spoiled weights has none.
+  /// Measures each suspect's harm with the others left out. So a row that merely came after the
+  /// weights were spoiled does no harm.
   void rank_rows(double clean_peak) {
     std::vector<Suspect> rows;
     for (const Suspect& suspect : trials_.suspects) {
@@ -114,7 +115,8 @@ class SpikeInquiry {
     return true;
   }
 
-  /// The first batch after the window's first in which even unspoiled weights fail most rows.
+  /// The first batch, apart from the window's first, in which most rows have a high loss even under
+  /// unspoiled weights.
   std::size_t find_odd_batch() const {
     for (std::size_t place = 1; steps_[0].seen.has_row_losses && place <= spike_; ++place) {
       const std::vector<double>& losses = steps_[place].unspoiled.losses;

@@ -9,15 +9,16 @@
 namespace traintap::detail {
 
 struct Suspect : SpikeRow {
-  /// The place of its step in the window, and of the row in the batch.
+  /// The position of its step in the window, and of the row in the batch.
   std::size_t place = 0;
   Index row = 0;
-  /// How far it stands out, where 1 is the edge of the ordinary: by its gradient and its loss under
-  /// unspoiled weights, by its gradient within its batch in the run, and by its numbers.
+  /// Four measures of how far the row stands out, each above 1 for an outlier. They are its
+  /// gradient and its loss under unspoiled weights, its gradient within its batch in the run, and
+  /// its values.
   std::array<double, 4> oddness{};
   /// The greatest of those.
   double most_odd = 0;
-  /// False if it stands out only in the run, where it may just have met spoiled weights.
+  /// False if it stands out only in the run, which may be because the weights were already spoiled.
   bool odd_anyway = false;
   /// Whether it is among the few whose own harm is measured.
   bool gets_trial = false;
@@ -28,7 +29,7 @@ struct Ordinary {
   double batch_loss = 0;
   /// A change of the loss that is smaller than this would not be seen among the batches.
   double noise = 0;
-  /// The median row, and the one that nine in ten are below.
+  /// The median and the 90th percentile of the rows' losses and gradient norms.
   double row_loss = 0, high_row_loss = 0;
   double norm = 0, high_norm = 0;
 };
@@ -77,8 +78,8 @@ std::vector<Suspect> judge_rows(const std::vector<WindowStep<T>>& steps, const O
   return rows;
 }
 
-/// The rows that stand out most by each measure, all that have both unusual numbers and a large
-/// gradient, and always the oddest up to the spike.
+/// Chooses the rows that stand out most by each measure, and all that have both unusual values and
+/// a large gradient. The most extreme row up to the spike is always among them.
 template <class T>
 std::vector<Suspect> find_suspects(const SpikeWindow<T>& window, const Ordinary& usual) {
   constexpr std::size_t most_for_each = 12;

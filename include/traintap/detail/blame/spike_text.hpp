@@ -100,7 +100,8 @@ class SpikeText {
                        : ".\n");
   }
 
-  /// Those that raised their own batch's loss by much, and the first if nothing else is to blame.
+  /// Describes the rows that raised their own batch's loss by much. If nothing else is to blame,
+  /// the first suspect is described too.
   std::string harmless_rows() const {
     const double least = std::max(4 * found_.usual.noise, (found_.peak - found_.before) / 10);
     std::string text;

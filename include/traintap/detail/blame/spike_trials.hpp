@@ -14,7 +14,7 @@ struct Trial {
   /// Whether the suspects are left out, all but `kept`. Those after the spike always are.
   bool without_suspects = false;
   const Suspect* kept = nullptr;
-  /// The place of a step whose update is left out.
+  /// The position in the window of a step whose update is left out.
   std::size_t skipped = no_position;
   double highest_rate = std::numeric_limits<double>::infinity();
 };
@@ -26,8 +26,9 @@ struct TrialResult {
   double at_spike = 0;
 };
 
-/// Trains a window's steps again, with changes. A row that is left out gives its place to a copy of
-/// an ordinary one. Unlike a weight of 0, that also removes a NaN and its part in batch statistics.
+/// Trains a window's steps again, with changes. A row that is left out is replaced by a copy of an
+/// ordinary row. Unlike a weight of 0, that also removes a NaN and the row's effect on batch
+/// statistics.
 template <class T>
 class SpikeTrials {
  public:
@@ -89,7 +90,7 @@ class SpikeTrials {
     return trainer_.loss(tape_);
   }
 
-  /// Under the present weights, without dropout.
+  /// Measures the rows under the present weights, without dropout.
   std::vector<RowFigures> measure_rows() {
     std::vector<RowFigures> figures;
     for (const WindowStep<T>& step : window_.steps) {

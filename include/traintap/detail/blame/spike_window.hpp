@@ -39,9 +39,9 @@ struct WindowStep {
   RecordedStep record;
   /// With its class weights, if any.
   Batch<T> batch;
-  /// As the run had them.
+  /// The losses and gradient norms as they were in the run.
   RowFigures seen{};
-  /// Under one set of weights that no suspect has spoiled.
+  /// The same under one set of weights that no suspect has spoiled.
   RowFigures unspoiled{};
 };
 
@@ -82,7 +82,7 @@ class SpikeWindow {
   /// How far back the beginning of a lasting rise is looked for.
   static constexpr Index longest_rise = 500;
 
-  /// Once the loss is no longer finite, later steps have nothing more to tell.
+  /// The first step of a run of losses that are not finite. The later ones add no information.
   static Index first_of_lasting_nan(RecordingReader<>& recording, Index step) {
     while (!is_finite(recording.at(step).loss) && !recording.at(step).needs_keyframe) {
       const RecordedStep* before = recording.find(step - 1);
@@ -92,7 +92,7 @@ class SpikeWindow {
     return step;
   }
 
-  /// It stays within one call of `fit`, since another may have had other data.
+  /// The window stays within one call of `fit`, since another call may have had other data.
   static Index first_step(RecordingReader<>& recording, Index step, Index steps_before) {
     std::vector<double> losses;  // from `step` backwards
     for (const RecordedStep* record = &recording.at(step); record != nullptr;) {

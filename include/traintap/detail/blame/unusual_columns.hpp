@@ -65,8 +65,8 @@ class ColumnRanges {
   struct Field {
     std::string name;
     std::vector<Range> ranges{};
-    /// That of the widest column, or 1. It serves those that are nearly constant, as a rare
-    /// category is.
+    /// The width of the widest column's range, or 1. It is used for columns that are nearly
+    /// constant, as a rare category is.
     double width = 0;
   };
 

@@ -78,7 +78,7 @@ class LogTable {
 
   static constexpr std::string_view epoch_heading = "epoch";
 
-  /// The key "epoch" becomes "logged_epoch", and so that key must move on in turn.
+  /// The key "epoch" becomes "logged_epoch", so a key "logged_epoch" must be renamed in turn.
   static std::string column_name(const std::string& key) {
     constexpr std::string_view prefix = "logged_";
     std::string_view rest = key;
@@ -109,8 +109,8 @@ class LogTable {
     return is_formula(name) ? in_quotes("'" + std::string(name)) : cell_for(name);
   }
 
-  /// `columns()` if there is none. Other programs may quote every heading, or begin the file with a
-  /// byte order mark.
+  /// The position of the column, or `columns()` if there is none. Other programs may quote every
+  /// heading, or begin the file with a byte order mark.
   std::size_t column_of(std::string_view name) const {
     const std::string own = heading_for(name);
     const std::string quoted = name.starts_with('\'') ? own : in_quotes(name);
@@ -162,7 +162,7 @@ class LogTable {
     return !quoted;
   }
 
-  /// Lines are kept eight bytes to a number, and filled up with blank lines.
+  /// Packs the text into 8-byte integers, and pads it with blank lines.
   static void pack(std::string text, GrowingTensor<Index>& packed) {
     text.append((8 - text.size() % 8) % 8, '\n');
     for (std::size_t at = 0; at < text.size(); at += 8) {

@@ -136,7 +136,7 @@ struct Archive {
     return static_cast<Index>(digest(static_cast<const char*>(values), bytes));
   }
 
-  /// `fault` completes the words "a row of it".
+  /// Throws for a damaged table. `fault` is the text that follows "a row of it" in the message.
   [[noreturn, gnu::cold]] void throw_damaged(std::string_view file, std::string_view fault) const {
     fail("Store: ", directory / file,
          " is damaged, or does not belong with the files beside it: ", "a row of it ", fault,

@@ -30,7 +30,8 @@ class ChecksumIndex {
   }
 
  private:
-  /// Where each run of batches with equally many tensors begins, and what `first_of` adds for it.
+  /// Where each run of batches with equally many tensors begins, and the offset that `first_of`
+  /// adds within that run.
   std::vector<Index> positions_;
   std::vector<Index> offsets_;
 };

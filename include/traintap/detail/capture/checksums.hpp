@@ -23,7 +23,7 @@ inline Index batch_checksum(const Record& record, std::uint64_t slots, Index los
   return static_cast<Index>(digest(row_ids, record.rows, head));
 }
 
-/// Reads a table of 8-byte items from front to back, with one call of the system for many items.
+/// Reads a table of 8-byte items from front to back, with one system call for many items.
 class BlockReader {
  public:
   BlockReader(const Tables& tables, Table table) : tables_(tables), table_(table) {}

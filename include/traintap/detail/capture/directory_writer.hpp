@@ -37,8 +37,8 @@ class DirectoryWriter {
     }
   }
 
-  /// Refuses a directory with anything to lose, and adds `advice` to the message. A capture
-  /// without batches, which a process leaves if it is killed at its start, has nothing to lose.
+  /// Refuses a directory whose contents would be lost, and adds `advice` to the message. It accepts
+  /// a capture without batches, which a process leaves if it is killed at its start.
   [[gnu::cold]] void require_vacant(std::string_view advice) const {
     const auto exists = [&](const char* file) {
       std::error_code ignored;
@@ -55,7 +55,7 @@ class DirectoryWriter {
     }
   }
 
-  /// Tells readers that the capture's files are about to be replaced or removed.
+  /// Signals to readers that the capture's files are about to be replaced or removed.
   void withdraw() const {
     if (holds_capture(directory_)) Manifest{}.write(directory_);
   }
@@ -97,7 +97,7 @@ class DirectoryWriter {
     } else {
       add_checksums(archive);
     }
-    // The counts fall in the reverse of the order in which they rise.
+    // The counts are lowered in the reverse of the order in which they are published.
     archive.tables.column(checksum_table).publish();
     archive.tables.column(record_table).publish();
     publish(archive, saved.id);

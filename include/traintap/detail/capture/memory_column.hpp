@@ -31,7 +31,7 @@ class MemoryColumn final : public Column {
     visit(offset, bytes, [&](std::byte* piece, Index, Index size) { other.append(piece, size); });
   }
 
-  /// Whether the column has just these `bytes` at `offset`.
+  /// Whether the column's content at `offset` equals these `bytes`.
   bool holds_at(Index offset, const void* data, Index bytes) const {
     if (offset + bytes > end_) return false;
     bool same = true;

@@ -98,7 +98,8 @@ class NameSelection {
   const std::vector<std::string>& resolve(Resolved& resolved, const Event<T>& e,
                                           bool only_gradients) {
     const std::uint64_t stamp = e.names_stamp();
-    // The noise scale exists only for a batch of two rows or more, which the stamp does not show.
+    // The noise scale exists only for a batch of two rows or more, and `names_stamp` does not
+    // reflect that.
     if (resolved.stamp == stamp && !(only_gradients && selects_noise_)) return resolved.names;
     std::vector<std::string> names = e.names();
     if (!all_matched()) {

@@ -105,7 +105,8 @@ class CaptureSession {
     state.set("lost", archive.dropped.at_resume);
   }
 
-  /// How many batches a collector in memory had at the checkpoint, if it was not this one.
+  /// How many batches the checkpoint's collector had in memory, if this is another collector and so
+  /// lacks them.
   Index lost_batches(const State& state) const {
     if (!directory_.empty() || !state.text("directory").empty() || recognizes(state)) return 0;
     if (!state.contains("origin")) return read_count(state, "records");

@@ -27,7 +27,7 @@ class SharingColumn final : public Column {
   /// The bytes that a plain column would hold.
   Index size() const { return end_ - begin_; }
 
-  /// Appends `bytes` that are likely to be the same as when this `key` last came.
+  /// Appends a row that is likely to equal the last one appended under this `key`.
   void append_row(const void* row, Index bytes, Index key) {
     if (8 * known_rows_ >= 3 * std::ssize(last_seen_)) grow_table();
     Index* entry = entry_for(key);
@@ -73,7 +73,7 @@ class SharingColumn final : public Column {
     refer_to(distinct_.end() - bytes, bytes);
   }
 
-  /// The discarded rows stay, as a resumed run will bring them again.
+  /// The discarded rows stay in memory, since a resumed run will append them again.
   void rewind(Index end) noexcept override {
     end_ = end;
     while (!starts_.empty() && starts_.back() >= end) starts_.pop_back();

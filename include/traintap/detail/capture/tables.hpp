@@ -21,7 +21,8 @@ enum Table : std::uint8_t {
   checksum_table,
   record_table
 };
-/// The order in which the counts are published. That of the checksums confirms that of the records.
+/// The order in which the counts are published. The count of checksums comes last, and confirms the
+/// count of records.
 inline constexpr std::array all_tables{value_table, id_table,     slot_table,
                                        loss_table,  record_table, checksum_table};
 

@@ -19,8 +19,8 @@ struct OpenBlock {
   IdBits skipped = 0;
 };
 
-/// The ids that have arrived: in the open pass, and in the passes before, which are called known.
-/// What is done for each pass takes time only for the ids of that pass.
+/// The ids that have arrived. Those of the open pass are kept apart from those of earlier passes,
+/// which are called known. The work for each pass is proportional to the ids of that pass.
 template <class = void>
 class IdTable {
  public:
@@ -84,7 +84,7 @@ class IdTable {
     return ranges_of(blocks);
   }
 
-  /// This takes time for all known ids, so it is not for each pass.
+  /// This takes time for all known ids, so do not call it in every pass.
   IdRanges known_ranges() const { return ranges_of(each_known_block()); }
 
   IdRanges lowest_known_ranges(std::size_t count) {
@@ -102,7 +102,8 @@ class IdTable {
   struct Slot {
     Index place = vacant;
     IdBits known = 0;
-    /// The block's position in `open_`. It counts only if the block there has this place.
+    /// The block's position in `open_`. It is valid only if the block at that position has this
+    /// `place`.
     std::size_t open = 0;
   };
 

@@ -14,7 +14,7 @@
 
 namespace traintap::detail {
 
-/// An optional pass that a move leaves empty, as a move does the list of the earlier passes.
+/// An optional pass that is empty after it has been moved from, as the list of earlier passes is.
 struct LastPass : std::optional<PassCoverage> {
   LastPass() = default;
   LastPass(const LastPass&) = default;
@@ -178,7 +178,7 @@ class RowLedger {
     declared_count_ = rows_in(declared_).count;
   }
 
-  /// A resumed run has announced the size of the open pass before it loads its state.
+  /// Keeps the size of the open pass, which a resumed run announces before it loads its state.
   void forget_all() {
     const PassSize size = size_;
     *this = {};

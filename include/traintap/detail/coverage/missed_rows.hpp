@@ -22,8 +22,8 @@ void guess_missed(PassCoverage& pass, const IdRanges& arrived) {
   pass.guessed_ids = true;
 }
 
-/// For a pass in which every row was due, and whose ids `seen` are among the known ones. Only the
-/// lowest ranges are listed, so the ids far above them are counted and not looked at.
+/// Finds the missed rows of a pass that should have had every row. Its ids `seen` are among the
+/// known ones. Only the lowest ranges are listed, so the ids far above them are only counted.
 template <class = void>
 void find_missed(PassCoverage& pass, const IdRanges& seen, const IdRanges& declared,
                  IdTable<>& ids) {

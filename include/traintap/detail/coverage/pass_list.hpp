@@ -10,8 +10,8 @@
 
 namespace traintap::detail {
 
-/// Passes in the form in which a checkpoint holds them. One that found the same as the pass before,
-/// as most do, takes two numbers.
+/// A list of passes, encoded as a checkpoint holds them. A pass with the same results as the one
+/// before it, as most have, takes two numbers.
 template <class = void>
 class PassList {
  public:

@@ -12,8 +12,9 @@
 
 namespace traintap::detail::diagnosis {
 
-/// One output's predictions beside its targets, as two tables of one shape. A line of them is a
-/// row, or one position of a sequence or an image. Class indices become one-hot lines.
+/// One output's predictions and targets, as two tables of the same shape. A line of these tables is
+/// one row of the batch, or one position of a sequence or an image. Class indices become one-hot
+/// lines.
 template <class T>
 class Answers {
  public:
@@ -63,7 +64,7 @@ class Answers {
     return width == 1 ? *line > 0.5 : std::max_element(line, line + width) - line;
   }
 
-  /// How many lines that count each class has.
+  /// The number of lines in each class, without those that do not count.
   std::vector<double> class_counts() const {
     std::vector<double> result(classes());
     for (Index line = 0; line < lines; ++line) result[label(line)] += counts(line);

@@ -17,7 +17,7 @@ class Examination {
   RunSampler<T> sampler;
   Findings<typename RunSampler<T>::Summary> findings;
 
-  /// Keeps the user's rules.
+  /// Forgets the run, but keeps the user's rules.
   void reset() {
     sampler = {};
     findings.verdicts = {};
@@ -48,7 +48,7 @@ class Examination {
     fields.finish();
   }
 
-  /// Of another version's state it takes only the findings, and samples afresh.
+  /// If another version saved the state, this takes only its findings and samples afresh.
   void load(const State& state) {
     reset();
     findings.verdicts = state.part("found");

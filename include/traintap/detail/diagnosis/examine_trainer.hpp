@@ -46,7 +46,7 @@ class TrainerExamination {
   }
 
  private:
-  /// The sweep knows better than the rules, which see one rate.
+  /// The sweep's verdict on the learning rate replaces that of the rules, which see only one rate.
   void judge_rate() {
     State& verdicts = examination_.findings.verdicts;
     const std::string seen =
@@ -166,7 +166,7 @@ class TrainerExamination {
   }
 
   TrialData<T> data_;
-  /// With the fixes so far.
+  /// The data with the scaling that has been tried so far.
   TrialData<T> scaled_;
   double rate_;
   Index steps_;

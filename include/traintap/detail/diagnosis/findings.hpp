@@ -37,11 +37,11 @@ const std::vector<const DiagnosisRule*>& built_in_rules() {
   return list;
 }
 
-/// Asks the rules, keeps their answers, and folds symptoms into their causes.
+/// Runs the rules, keeps their messages, and lists symptoms under their causes.
 template <class Run>
 class Findings {
  public:
-  /// The messages of the rules that have answered, by their checks.
+  /// The message of each rule that has found its fault, under the rule's check.
   State verdicts;
 
   void add_rule(std::shared_ptr<const DiagnosisRule> rule) {
@@ -58,7 +58,7 @@ class Findings {
     std::erase_if(rules_, [&](const DiagnosisRule* rule) { return rule->check() == check; });
   }
 
-  /// Asks the rules that have found nothing yet. Returns the new findings that no other explains.
+  /// Runs the rules that have found nothing yet. Returns the new findings that no other explains.
   std::vector<Report::Finding> ask_rules(const Run& run) {
     std::vector<Report::Finding> news;
     for (const DiagnosisRule* rule : rules_) {

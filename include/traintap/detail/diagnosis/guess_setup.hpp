@@ -14,7 +14,7 @@
 // which of the common losses a function of the user's is.
 namespace traintap::detail::diagnosis {
 
-/// Takes the layers for a chain, in the order of their names.
+/// Assumes that the layers form a chain, in the order in which the step lists their values.
 template <class T>
 std::vector<LayerDescription> guess_layers(const StepView<T>& step) {
   std::vector<LayerDescription> layers;

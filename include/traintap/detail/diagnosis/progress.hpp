@@ -27,7 +27,7 @@ double late_loss(const Run& run) {
   return mean_loss(run, 0.85, 1);
 }
 
-/// The share by which the loss fell from the run's middle third to its last.
+/// The fraction by which the loss fell from the run's middle third to its last.
 template <class Run>
 double late_fall(const Run& run) {
   const double middle = mean_loss(run, 1.0 / 3, 2.0 / 3);
@@ -45,7 +45,8 @@ bool has_outcome(const Run& run) {
   return run.finished && update_count(run) >= 20 && !run.non_finite;
 }
 
-/// Whether the score is below `limit`. A run without one must have left its loss about as it was.
+/// Whether the score is below `limit`. For a run without a score, whether the loss has stayed about
+/// the same.
 template <class Run>
 bool scores_below(const Run& run, double limit) {
   if (run.score) return *run.score < limit;
@@ -83,7 +84,7 @@ std::vector<double> over_kernels(const Run& run, double WeightSummary::*field) {
   return values;
 }
 
-/// "After 300 steps the loss is 0.5, from 0.7 at first"
+/// A phrase such as "After 300 steps the loss is 0.5, from 0.7 at first".
 template <class Run>
 std::string loss_text(const Run& run) {
   return str_cat("After ", run.steps, " steps the loss is ", figure(late_loss(run)), ", from ",

@@ -13,30 +13,31 @@ struct RateSweep {
   /// From the lowest rate to the highest.
   std::vector<TrialResult> trials{};
   double first_loss = 0;
-  /// At the user's rate.
+  /// The trial at the user's rate.
   TrialResult own{};
   TrialResult best{};
-  /// At the lowest rate that does nearly as well as the best, which is the safer advice.
+  /// The trial at the lowest rate that does nearly as well as the best, which is the safer advice.
   TrialResult good{};
-  /// At the best rate, with the inputs zeroed.
+  /// The trial at the best rate, with the inputs zeroed.
   TrialResult zeroed{};
 
   /// The loss of a model that has learned nothing from its inputs.
   double baseline() const { return std::min(first_loss, zeroed.loss); }
 
-  /// The share of the best rate's gain that a trial makes.
+  /// A trial's gain over the baseline, as a fraction of the best rate's gain.
   double share_of_gain(const TrialResult& trial) const {
     return (baseline() - trial.loss) / (baseline() - best.loss);
   }
 
-  /// Whether some rate learned from the inputs, and not only the training rows by heart.
+  /// Whether some rate learned from the inputs, and did not just memorise the training rows.
   bool can_learn() const {
     const double limit = zeroed.held_out_loss - 0.03 * std::abs(zeroed.held_out_loss);
     return std::any_of(trials.begin(), trials.end(),
                        [&](const TrialResult& trial) { return trial.held_out_loss < limit; });
   }
 
-  /// Rates that are far too high or too low give a flat stretch, which must be crossed.
+  /// Rates that are far too high or too low all give about the same loss, so the search must not
+  /// stop on such a plateau.
   bool is_past_the_best(const TrialResult& next, const TrialResult& last) const {
     if (next.rate > last.rate)
       return next.loss > best.loss + 0.05 * std::abs(best.loss) || next.rate >= 10;

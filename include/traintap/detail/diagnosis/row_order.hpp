@@ -26,7 +26,8 @@ double neighbour_likeness(const Answers<T>& answers, const std::vector<std::size
   return variance > 0 ? 1 - squares / static_cast<double>(answers.lines - lag) / (2 * variance) : 0;
 }
 
-/// Whether neighbours in the source have like targets, as in a time series or in sorted rows.
+/// Whether neighbouring rows of the source have similar targets, as in a time series or in sorted
+/// rows.
 template <class Run>
 bool source_is_ordered(const Run& run, const Answers<double>& answers) {
   const Tensor<Index>& ids = run.rows.row_ids;

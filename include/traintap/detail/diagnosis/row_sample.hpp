@@ -18,7 +18,7 @@ namespace traintap::detail::diagnosis {
 template <class T>
 class RowSample {
  public:
-  /// The rows that have passed.
+  /// The number of rows seen so far.
   Index seen() const { return seen_; }
 
   /// The first batch decides which of `names` are kept, and the shapes of their rows. Later batches

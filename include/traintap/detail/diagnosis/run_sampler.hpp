@@ -87,7 +87,7 @@ class RunSampler {
       run_.non_finite = describe_non_finite(StepView<T>(e));
   }
 
-  /// True as for `see_step`.
+  /// Returns true if the rules should be applied again.
   bool end_epoch(Index epoch, const Logs& logs) {
     const bool is_first = !run_.epoch_rows && run_.steps > 0;
     if (is_first) run_.epoch_rows = rows_seen_;
@@ -128,8 +128,8 @@ class RunSampler {
 
  private:
   bool in_window() const { return run_.steps >= next_window_; }
-  /// An update is the difference between two steps, so a window reads the weights until one has
-  /// come.
+  /// An update is the difference between two steps' weights, so a window reads the weights until it
+  /// has seen one.
   bool wants_weights() const { return window_.steps <= run_.batches_per_update; }
 
   /// Rows that are not shuffled may differ along the epoch, so then a window takes all of it.
@@ -241,7 +241,7 @@ class RunSampler {
     run_.last_epochs.push_back(losses);
   }
 
-  /// Lacks what `summary` takes from the members below.
+  /// The summary, without the fields that `summary` computes from the members below.
   RunSummary run_;
   State column_names_;
   SampledNames names_;

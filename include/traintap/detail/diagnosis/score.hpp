@@ -71,7 +71,7 @@ Spread spread_of(const Answers<T>& answers, const std::vector<double>& predictio
   return sums;
 }
 
-/// Whether the loss is lowest where the predictions, once activated, equal the targets.
+/// Whether the loss has its minimum where the activated predictions equal the targets.
 inline bool aims_at_targets(const OutputDescription& output) {
   const std::string& loss = output.loss;
   return loss == "MeanSquaredError" || loss == "MeanAbsoluteError" || loss == "Huber" ||
@@ -79,8 +79,9 @@ inline bool aims_at_targets(const OutputDescription& output) {
          (loss.ends_with("Crossentropy") && !loss.ends_with("FocalCrossentropy"));
 }
 
-/// See `RunSummary::score`. Under a loss that may aim elsewhere, as a quantile loss or one with a
-/// link function does, it is the squared correlation of predictions and targets, with its sign.
+/// See `RunSummary::score`. A loss may have its minimum elsewhere than at the targets, as a
+/// quantile loss or one with a link function does. The score is then the squared correlation of
+/// predictions and targets, with its sign.
 template <class T>
 std::optional<double> score_of(const Answers<T>& answers, const OutputDescription& output,
                                bool by_correlation = false) {
@@ -104,8 +105,8 @@ std::optional<double> score_of(const Answers<T>& answers, const OutputDescriptio
   return std::max(squared, 1 - sums.absolute_error / sums.absolute_targets);
 }
 
-/// Whether some rows weigh more than others, as with class weights. The model then aims at other
-/// predictions than unweighted rows, such as those of validation, would reward.
+/// Whether some rows weigh more than others, as with class weights. The best predictions then
+/// differ from those for unweighted rows, such as the validation rows.
 template <class T>
 bool is_weighted(const Batch<T>& rows) {
   const auto is_uneven = [](T weight) { return weight != 0 && weight != 1; };

@@ -8,7 +8,8 @@
 #include "traintap/detail/diagnosis/score.hpp"
 #include "traintap/detail/value_names.hpp"
 
-// A model that has learned nothing may have had nothing to learn. This asks the rows themselves.
+// A model that has learned nothing may have had nothing to learn. These functions test the data for
+// a relation between inputs and targets.
 namespace traintap::detail::diagnosis {
 
 /// The other row of `x` that is nearest to `row`. Repeats of the row itself are passed over.
@@ -31,8 +32,8 @@ Index nearest_row(const Tensor<T>& x, Index row) {
   return nearest;
 }
 
-/// Whether rows with like inputs have like targets. `absent` is weak evidence, as nearness means
-/// little among many inputs that do not matter.
+/// Whether rows with similar inputs have similar targets. `absent` is weak evidence, because
+/// distances mean little if many inputs are irrelevant.
 enum class Signal { absent, unclear, present };
 
 template <class Run>

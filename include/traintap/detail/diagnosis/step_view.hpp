@@ -37,7 +37,7 @@ class StepView {
     return value->shape()[0] == size() ? value : std::nullopt;
   }
 
-  /// Empty for a captured step, and in a loop that does not tell its rate.
+  /// Empty for a captured step, and in a loop that does not provide its learning rate.
   std::optional<double> learning_rate() const {
     try {
       return event_ ? std::optional(event_->learning_rate()) : std::nullopt;

@@ -19,14 +19,16 @@ namespace traintap::detail::diagnosis {
 struct TrialResult {
   double rate = 0;
   double loss = 0;
-  /// The lowest along the way, since a trial may overfit. It is `loss` if no rows were held out.
+  /// The lowest loss on the held-out rows during the trial, since a trial may overfit. It is `loss`
+  /// if no rows were held out.
   double held_out_loss = 0;
   std::optional<double> score{};
 
   bool diverged() const { return loss == std::numeric_limits<double>::max(); }
 };
 
-/// Runs short trainings, each from where the Trainer stood, and leaves it there.
+/// Runs short training trials. Each starts from the Trainer's present state, which is restored
+/// afterwards.
 template <class T>
 class Trials {
  public:

@@ -47,7 +47,8 @@ const LayerDescription* deciding_layer(const Run& run, const OutputDescription& 
   return layer;
 }
 
-/// Whether some later layer has weights. Guessed layers may not say, so there any later one counts.
+/// Whether some later layer has weights. If the layers were guessed, their weights may be unknown,
+/// so any later layer counts.
 template <class Run>
 bool is_hidden(const Run& run, const LayerDescription& layer) {
   const auto decides = [&](const OutputDescription& output) {

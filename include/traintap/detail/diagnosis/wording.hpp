@@ -38,7 +38,7 @@ std::string column_text(const Run& run, const std::string& field, Count column, 
   return column_label(names->second, column, width);
 }
 
-/// "1 to 5"
+/// A phrase such as "1 to 5".
 inline std::string range_text(const ValueSummary& values) {
   return figure(values.min) + " to " + figure(values.max);
 }

@@ -110,7 +110,7 @@ std::string find_leaking_rows(const LossSubject& subject) {
       const LossOutcome before = subject.run(batch);
       LossOutcome after = subject.run(other);
       if (after.ignored_share != before.ignored_share) {
-        // An ignore_class scales all rows by the share of labels that count, so keep the labels.
+        // An ignore_class scales all rows by the fraction of labels that count, so keep the labels.
         other = with_field(other, value_name::y_true, batch[value_name::y_true]);
         after = subject.run(other);
       }
@@ -125,7 +125,8 @@ std::string find_leaking_rows(const LossSubject& subject) {
   return "";
 }
 
-/// Whether the last three costs, each of four times as many rows, show no sign of settling.
+/// Whether the last three losses, each of four times as many rows as the one before, show no sign
+/// of converging.
 template <class = void>
 bool keeps_changing(const std::vector<double>& costs, double noise) {
   const double* last = &costs.back();

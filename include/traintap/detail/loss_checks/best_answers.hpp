@@ -10,7 +10,7 @@
 #include "traintap/detail/loss_checks/shrinking.hpp"
 #include "traintap/detail/value_names.hpp"
 
-// Finds the predictions that a loss likes best, and what they cost.
+// Finds the predictions that minimize a loss, and the loss at those predictions.
 namespace traintap::detail {
 
 /// Moves each element against the sign of its derivative, no further than `limit` from 0. Its step
@@ -39,7 +39,7 @@ Tensor<double> descend(Tensor<double> point, double step, double limit,
   return point;
 }
 
-/// The cheapest predictions of a regression, if each element's cost has one minimum.
+/// The predictions that minimize a regression loss, if each element's loss has one minimum.
 template <class = void>
 Tensor<double> best_predictions(const LossSubject& subject, const Fields& batch) {
   const Tensor<double> ideal = subject.cases.answers(batch[value_name::y_true]);
@@ -93,7 +93,8 @@ bool has_link(const LossSubject& subject) {
     const double long_step = excess(tabulate(best.shape(), [&](Index i) {
       return side * std::max(side * best[i], side * best[(i + best.size() / rows) % best.size()]);
     }));
-    // The search also ends at a pole, but there the least step costs as much as a long one.
+    // The search also ends at a pole. There, unlike at a minimum, the smallest step raises the loss
+    // as much as a long one.
     const double short_step = excess(LossCases::between(best, side * 1e-4, 1 + side * 1e-4));
     if (is_finite(long_step) && (long_step <= noise || short_step > long_step / 4)) return false;
   }

@@ -8,8 +8,8 @@
 #include "traintap/detail/loss_checks/best_answers.hpp"
 #include "traintap/detail/value_names.hpp"
 
-// Says which constant prediction a loss likes best. That is what a model learns to predict for
-// inputs that it cannot tell apart.
+// Finds the constant prediction that minimizes a loss. That is what a model learns to predict for
+// inputs that it cannot distinguish.
 namespace traintap::detail {
 
 /// With this many sorted targets, the quantile at level i / 200 is target i.
@@ -26,8 +26,9 @@ Fields batch_of_targets(const LossSubject& subject, const Tensor<double>& target
                     }));
 }
 
-/// The best prediction for each element of a row, if all rows must share it. For probabilities it
-/// searches, and returns, their logits. It is empty if the loss gives no lead at the `start`.
+/// The best prediction for each element of a row, if all rows get the same one. For probabilities
+/// it searches over their logits, and returns those. It is empty if the gradient at `start` gives
+/// no direction.
 template <class = void>
 Tensor<double> best_constant(const LossSubject& subject, const Fields& batch, double start,
                              double step) {
@@ -54,7 +55,8 @@ Tensor<double> best_constant(const LossSubject& subject, const Fields& batch, do
   });
 }
 
-/// For each element of `best`, the target whose own best prediction through the link it is.
+/// Inverts the link function: for each element of `best`, the target for which that is the best
+/// prediction.
 template <class = void>
 Tensor<double> unlinked(const LossSubject& subject, const Fields& batch,
                         const Tensor<double>& best) {
@@ -121,7 +123,7 @@ bool has_stalled(const LossSubject& subject, const SkewedTrial<>& trial) {
   return beside < here && subject.differ(beside, here);
 }
 
-/// A name is given only if it fits two sets of targets.
+/// Names the best constant, such as the mean or the median, if one name fits two sets of targets.
 template <class = void>
 std::string constant_name(const SkewedTrial<>& a, const SkewedTrial<>& b, Index i) {
   if (!a.is_inside(i) || !b.is_inside(i)) return "outside the range of the targets";

@@ -18,7 +18,7 @@ bool has_classes(Task task) {
   return task == Task::categorical || task == Task::sparse_categorical;
 }
 
-/// Makes the batches that a task could bring.
+/// Generates batches that are possible for a task.
 class LossCases {
  public:
   /// The shapes are those of one row of y_pred and of y_true.
@@ -85,14 +85,15 @@ class LossCases {
     return between(ideal, doubt / static_cast<double>(others), 1 - doubt);
   }
 
-  /// The answer `ideal` of a classification, given with these log-odds in the form that the loss
-  /// takes.
+  /// The predictions that give these log-odds to the classes in `ideal`, as probabilities or logits
+  /// according to the options.
   Tensor<double> with_odds(const Tensor<double>& ideal, double logit) const {
     return from_logits_ ? between(ideal, -logit, logit)
                         : with_doubt(ideal, 1 / (1 + std::exp(logit)));
   }
 
-  /// A clear answer for a classification, in the form that the loss takes.
+  /// Confident predictions of a classification, as probabilities or logits according to the
+  /// options.
   Tensor<double> confident(const Tensor<double>& ideal) const {
     return from_logits_ ? between(ideal, -2, 2) : with_doubt(ideal, 0.1);
   }

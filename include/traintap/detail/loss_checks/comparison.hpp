@@ -11,8 +11,8 @@
 #include "traintap/detail/loss_checks/shapes.hpp"
 #include "traintap/detail/loss_checks/shrinking.hpp"
 
-// The course of `compare_losses`: find shapes, look for a factor or a constant between the two
-// losses, and then for any other difference.
+// The steps of `compare_losses`: find shapes, look for a factor or a constant between the two
+// losses, and then look for any other difference.
 namespace traintap::detail {
 
 /// What a factor may be due to.

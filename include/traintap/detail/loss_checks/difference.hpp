@@ -9,7 +9,7 @@
 #include "traintap/detail/loss_checks/edges.hpp"
 #include "traintap/detail/value_names.hpp"
 
-// Holds a loss against a reference on one batch.
+// Compares a loss with a reference on one batch.
 namespace traintap::detail {
 
 /// loss = factor · rows^power · reference + offset.
@@ -46,7 +46,7 @@ class LossDifference {
       return {{"does not run", "the reference runs, but the loss fails with " + mine.error}};
     if (!mine.non_finite_cause.empty())
       return {{"not finite", "the reference is finite, but " + mine.non_finite_cause + "."}};
-    // Far out, two ways of writing one formula lose different digits.
+    // At extreme values, two ways of writing one formula lose different digits.
     const Scale scale{relation.factor_at(batch),
                       magnitude > 8 ? std::max(tolerance_, 0.01) : tolerance_};
     std::string text = values(mine, theirs, scale, relation.offset);
@@ -115,8 +115,8 @@ class LossDifference {
                : "the gradient is not that of the reference's values. " + differences.summary();
   }
 
-  /// Whether the gradients agree right beside these predictions. At a kink, each may choose its
-  /// own.
+  /// Whether the gradients agree right beside these predictions. At a kink, each loss may choose
+  /// its own subgradient.
   bool is_kink(const Fields& batch, const Scale& scale) const {
     const Tensor<double> here = batch[value_name::y_pred];
     const Tensor<double> aim = reference_.cases.draw(rows_of(batch), 9)[value_name::y_pred];

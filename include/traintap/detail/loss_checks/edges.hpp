@@ -39,7 +39,7 @@ class EdgeSearch {
     return false;
   }
 
-  /// Those, and then batches at and towards the limits of what the task brings.
+  /// The ordinary batches, and then batches at and near the extremes of the task.
   bool all() const {
     // A NaN may lie in a narrow range: in float, sigmoid(x) is 1 from 17 on, but sigmoid(-x) is 0
     // only from about 100. The ranges from 89 to 103, and in double from 710 to 745, are those in
@@ -149,7 +149,7 @@ class EdgeSearch {
     return found;
   }
 
-  /// Beyond log-odds of 30, even a double can hardly tell a probability from 1.
+  /// Beyond log-odds of 30, even in double a probability is hardly different from 1.
   Named probabilities(const Fields& batch, double logit) const {
     if (logit < 1 || logit > 30 || !cases_.has_answers()) return {};
     const Tensor<double> ideal = cases_.answers(batch[value_name::y_true]);

@@ -14,8 +14,8 @@
 #include "traintap/detail/loss_checks/shapes.hpp"
 #include "traintap/detail/value_names.hpp"
 
-// The course of `check_loss`: find shapes that the loss accepts, look for each fault in turn,
-// and describe the loss.
+// The steps of `check_loss`: find shapes that the loss accepts, look for each fault in turn, and
+// describe the loss.
 namespace traintap::detail {
 
 /// A fault, its name in a report, and the function that returns evidence of it.

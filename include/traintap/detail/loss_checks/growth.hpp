@@ -11,7 +11,7 @@
 // Says how the cost of one row rises as its answer gets worse in either of two ways.
 namespace traintap::detail {
 
-/// One way for an answer to get worse.
+/// One direction in which a prediction can move away from the right answer.
 struct Slope {
   /// Completes "... 1 too high" for a regression, and otherwise names the mistake.
   std::string side;

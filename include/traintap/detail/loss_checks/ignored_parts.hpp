@@ -21,7 +21,8 @@ void mark_reached(const LossSubject& subject, const Fields& batch, std::vector<c
 }
 
 /// Whether each column of a regression ever gets a gradient. A loss may look only at the worst
-/// column, or only at the best, so one that has had none is made each of those.
+/// column or only at the best, so a column without a gradient is also tried as the worst and as the
+/// best.
 template <class = void>
 std::vector<char> reached_columns(const LossSubject& subject) {
   const LossCases& cases = subject.cases;

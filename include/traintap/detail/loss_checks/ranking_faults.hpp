@@ -67,8 +67,8 @@ class Mistake {
 };
 
 /// Other targets for a regression: all higher, all lower, mixed, opposite, in another order, and
-/// far away. A loss over the batch may care only for the order of the rows, so it gets two of
-/// those.
+/// far away. A loss over the batch may depend only on the order of the rows, so it is tried on only
+/// two of those.
 template <class = void>
 std::vector<Tensor<double>> other_targets(const LossSubject& subject, const Tensor<double>& ideal,
                                           const Random& random) {

@@ -9,7 +9,8 @@
 #include "traintap/detail/loss_checks/batches.hpp"
 #include "traintap/detail/support/sorted_order.hpp"
 
-// Puts the user's sample in an order of its own, so that no result depends on the order it came in.
+// Sorts the user's sample into a canonical order, so that no result depends on the order it came
+// in.
 namespace traintap::detail {
 
 /// Real rows. The first `kinds` of them are the most unusual, such as an empty mask or a censored

@@ -47,7 +47,7 @@ std::string stopped_gradient(const Recording<T>& recording) {
   return "";
 }
 
-/// The share of the labels that an `ignore_class` has left out.
+/// The fraction of the labels that an `ignore_class` has left out.
 template <class T>
 double ignored_share(const Recording<T>& recording) {
   Index ignored = 0;

@@ -154,7 +154,7 @@ class ParquetReader {
     }
   }
 
-  /// Returns false for a gap.
+  /// Returns false for a missing value.
   template <class Cell>
   static bool read_number(Cell cell, T& out) {
     if constexpr (std::is_floating_point_v<Cell>) {
@@ -167,7 +167,8 @@ class ParquetReader {
     return std::is_arithmetic_v<Cell>;
   }
 
-  /// Returns false for a gap. Parquet has nulls, so a text such as "NA" is a category there.
+  /// Returns false for a missing value. Parquet has nulls, so a text such as "NA" is a category
+  /// there.
   template <class Cell>
   static bool read_category(Cell cell, CategoryEncoder<T>& encoder, T* out) {
     if constexpr (std::is_null_pointer_v<Cell>) {

@@ -46,7 +46,7 @@ class ChangeWatcher {
     }
   }
 
-  /// Whether the optimizer was given another state, or a weight was frozen or thawed, since the
+  /// Whether the optimizer was given another state, or a weight was frozen or unfrozen, since the
   /// last step. It is true at the first step.
   bool take_other_changes() {
     const bool is_first = !std::exchange(has_begun_, true);

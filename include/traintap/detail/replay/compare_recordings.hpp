@@ -22,8 +22,8 @@ class RecordingComparison {
                       const DifferenceOptions& options)
       : a_(a), b_(b), options_(options) {}
 
-  /// After `first`, the step from which both have every step up to the difference or to their end,
-  /// and the last step that was compared.
+  /// `first` sets these two. One is the step from which both recordings have every step up to the
+  /// difference or to their end. The other is the last step that was compared.
   Index first_shared = -1;
   Index last_shared = -1;
 
@@ -67,7 +67,8 @@ class RecordingComparison {
     return difference_in_length(info_of(a != nullptr ? *a : *b), a != nullptr);
   }
 
-  /// The first weight or gradient that callbacks set in one run, and not or otherwise in the other.
+  /// The first weight or gradient that callbacks set in only one run, or to different values in the
+  /// two.
   std::optional<Difference> other_change(const RecordedStep& a, const RecordedStep& b) const {
     if (!is_exact() || a.attachment == b.attachment) return std::nullopt;
     const std::array<State, 2> changes{attachment_of(a), attachment_of(b)};
@@ -114,7 +115,8 @@ class RecordingComparison {
 
   bool is_exact() const { return options_.relative == 0 && options_.absolute == 0; }
 
-  /// A digest allows no tolerance, so with one only the row ids' digest counts.
+  /// Digests cannot be compared within a tolerance. So if there is one, only the row ids' digest
+  /// counts.
   std::optional<Difference> compare(const RecordedStep& a, const RecordedStep& b) const {
     const auto by_digest = [&](std::string_view name, const char* what) {
       return difference_at(info_of(a), name,

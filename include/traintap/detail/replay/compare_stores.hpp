@@ -11,8 +11,8 @@
 
 namespace traintap::detail {
 
-/// Each batch's place in its run, as a text that two stores share. Batches at one place, as from
-/// two calls of `evaluate`, are numbered.
+/// A key for each batch's position in its run, which is the same in both stores. Batches at the
+/// same position, as from two calls of `evaluate`, are numbered.
 template <class T>
 std::vector<std::string> places_in(const Store<T>& store) {
   std::vector<std::string> places;
@@ -27,8 +27,8 @@ std::vector<std::string> places_in(const Store<T>& store) {
   return places;
 }
 
-/// The first batch of `longer` after position `last`, which is the last that both have, that
-/// `shorter` would have kept too had its run gone on. It may keep only every n-th step.
+/// The first batch of `longer` that `shorter` would also have kept had its run gone on, given that
+/// it may keep only every n-th step. The search begins after `last`, the last batch that both have.
 template <class A, class B>
 std::optional<BatchInfo> batch_past_the_end(const Store<A>& longer, Index last,
                                             const Store<B>& shorter) {
@@ -52,7 +52,8 @@ std::optional<BatchInfo> batch_past_the_end(const Store<A>& longer, Index last,
   return std::nullopt;
 }
 
-/// An entry of the option `names` that joins no two values is a mistake.
+/// It is an error if an entry of the option `names` pairs no value of one run with a value of the
+/// other.
 template <class A, class B>
 void check_names(const Store<A>& a, const Store<B>& b, const DifferenceOptions& options) {
   if (options.names.empty()) return;

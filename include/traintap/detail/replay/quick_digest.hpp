@@ -53,7 +53,7 @@ template <class = void>
 }
 #endif
 
-/// As `digest`, with another result.
+/// Takes the arguments of `digest`, but computes a different hash.
 template <class T>
 std::uint64_t quick_digest(const T* values, Index count, std::uint64_t earlier) {
   const char* bytes = reinterpret_cast<const char*>(values);

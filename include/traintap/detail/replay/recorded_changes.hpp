@@ -16,8 +16,8 @@ State attachment_of(const RecordedStep& step) {
   return StateReader(step.attachment, "a step of the recording is damaged.").state();
 }
 
-/// Does to one step what the run's callbacks did to it. It comes first among the callbacks, so the
-/// others see the step as one that was listed last in the run did.
+/// Repeats in one step the changes that the run's callbacks made to it. It is the first callback,
+/// so the others see the step as the run's last callback saw it.
 template <class T>
 class RecordedChanges final : public Callback<T> {
  public:

@@ -199,7 +199,7 @@ class RecordingWriter {
   Index reserve_;
   WriterLock lock_;
   std::uint64_t id_ = 0;
-  /// Of all files.
+  /// The total size of all files.
   Index bytes_ = 0;
   std::vector<Segment> segments_;
   /// The segments before this step are on the disk.

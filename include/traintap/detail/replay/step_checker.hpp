@@ -59,7 +59,7 @@ class StepChecker final : public StepObserver<T> {
     }
   }
 
-  /// `fault` completes the words "its batch".
+  /// Throws for a batch that differs. `fault` is the text that follows "its batch" in the message.
   [[noreturn]] void throw_other_data(std::string_view fault) const {
     fail(subject_, " is from other data: at step ", expected->step, " the batch ", fault,
          ". Pass the data that fit was given. If it is augmented at random or cannot be read ",
@@ -67,7 +67,7 @@ class StepChecker final : public StepObserver<T> {
   }
 
  private:
-  /// One line for each of `own` that the run had otherwise.
+  /// One line for each setting in `own` that was different in the recorded run.
   std::string lines_for(const State& own) const {
     std::string lines;
     for (const auto& [name, now, before] : differences(own, setup_)) {

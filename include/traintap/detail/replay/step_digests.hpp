@@ -42,7 +42,7 @@ std::uint32_t digest_losses(const Recording<T>& step, double loss) {
 /// The most numbers of one weight that a step digests.
 inline constexpr Index digested_weight_size = 4096;
 
-/// Of a larger weight, successive steps take successive parts.
+/// For a larger weight, successive steps digest successive parts.
 template <class T>
 std::uint32_t digest_weights(std::span<Weight<T>* const> weights, Index step) {
   std::uint64_t result = 0;

@@ -50,7 +50,8 @@ bool parse_log(std::string_view bytes, std::uint64_t id, Index step,
   return bytes.substr(0, checksum_bytes).find_first_not_of('\0') == std::string_view::npos;
 }
 
-/// The records of the log that begins with step `first`. Damage from step `end` on only ends it.
+/// The records of the log that begins with step `first`. A damaged record from step `end` on is no
+/// error, and just ends the log.
 template <class = void>
 std::vector<RecordedStep> read_log(const std::filesystem::path& path, std::uint64_t id, Index first,
                                    Index end = std::numeric_limits<Index>::max()) {
@@ -68,8 +69,8 @@ std::vector<RecordedStep> read_log(const std::filesystem::path& path, std::uint6
             ", or belongs to another recording. Restore it from a copy, or record the run again.");
 }
 
-/// Appends records through a memory map. That takes no call to the system, and yet a record
-/// survives a kill as soon as it is written.
+/// Appends records through a memory map. That needs no system call, and yet a record survives a
+/// kill as soon as it is written.
 template <class = void>
 class LogWriter {
  public:

@@ -9,7 +9,7 @@
 
 namespace traintap::detail {
 
-/// What a step is compared by, in the order in which it comes to them.
+/// The digests by which a step is compared, in the order in which the step computes their values.
 struct StepDigests {
   std::uint32_t row_ids = 0;
   std::uint32_t inputs = 0;

@@ -24,9 +24,10 @@ struct Segment {
   bool pinned = false;
 };
 
-/// The position of the keyframe that is missed least at step `now`: the one that leaves the
+/// The position of the best keyframe to delete at step `now`, which is the one that leaves the
 /// smallest gap for its age. Gaps end up about five times as wide at the start as at the end.
-/// Returns `no_position` if none may go, or if what may not go fills over half of the `budget`.
+/// Returns `no_position` if none may be deleted, or if what must be kept fills over half of the
+/// `budget`.
 template <class = void>
 std::size_t keyframe_to_thin(const std::vector<Segment>& segments, Index now, Index budget) {
   std::vector<std::size_t> kept;

@@ -16,7 +16,7 @@
 
 namespace traintap::detail {
 
-/// The places from 0 to the number of `values`, from the greatest value to the least.
+/// The positions of `values`, ordered from the greatest value to the least.
 template <class Number>
 std::vector<std::size_t> falling_order(const std::vector<Number>& values) {
   return sorted_order(values.size(),

@@ -38,8 +38,9 @@ class RankedRows {
   std::vector<Index> suspects() const { return leading(suspects_, 18); }
   std::vector<Index> worst() const { return leading(worst_, 18); }
 
-  /// The `most` rows to keep, from the most needed. The cards come first, and then by turns the
-  /// rows that charts lead to, among them the `linked` ones. The rest is an even sample.
+  /// Chooses up to `most` rows to keep, the most important first. The rows on cards come first.
+  /// Then come the rows that the charts link to, including `linked`, from each chart in turn. The
+  /// rest is an even sample.
   std::vector<Index> choose(const std::vector<Index>& linked, std::size_t most) const {
     std::set<Index> waiting(suspects_.begin(), suspects_.end());
     std::vector<Index> chosen;

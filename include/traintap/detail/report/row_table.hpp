@@ -27,7 +27,8 @@ class RowTable {
     if (track(tracker_, batch)) epochs_.insert(batch.epoch());
   }
 
-  /// Reads the store again for the chosen rows. The table may take `thirds` of the room for rows.
+  /// Reads the store again for the chosen rows. The table may take that many `thirds` of the bytes
+  /// that are allowed for rows.
   std::string json(const std::vector<Index>& linked, bool is_main, std::size_t thirds) const {
     const std::size_t room = source_.share(report_room::rows) / 3 * thirds;
     const std::size_t input_room = source_.share(report_room::inputs) / 3 * thirds;
@@ -63,7 +64,7 @@ class RowTable {
  private:
   struct Row {
     RowStatistics statistics{};
-    /// The JSON of its last loss in each of the shown epochs.
+    /// The JSON of the row's last loss in each of the shown epochs.
     std::vector<std::string> losses{};
     Index times_not_finite = 0;
     /// Both are from the last time that it was finite or, if it never was, from the last time.

@@ -160,7 +160,7 @@ class RunData {
   }
 
   ReportSource<T> source_;
-  /// Of the phase that the curves come from too. That is training, if the store has any.
+  /// The rows of the phase that the curves show. That is training, if the store has any.
   RowTable<T> rows_;
   RowTable<T> validation_;
   BatchList<T> batches_;

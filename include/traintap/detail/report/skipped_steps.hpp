@@ -38,7 +38,7 @@ class SkippedSteps {
     for (const Index id : suspects) ++steps_of_[id];
   }
 
-  /// The suspects that the most steps hold.
+  /// The suspect rows that occur in the most steps.
   std::vector<Index> leading_ids() const {
     std::vector<Index> ids;
     ids.reserve(steps_of_.size());

@@ -20,7 +20,7 @@ class Traces {
       const bool is_output = is_child(name, value_name::output);
       const bool is_gradient = is_within(name, value_name::gradient);
       if (!is_output && !is_gradient && !is_within(name, value_name::probe)) continue;
-      // Gradients come last among the names, so the others must leave them room.
+      // Gradients come last among the names, so the other values must leave room for them.
       if (traces_.size() + 2 >
           (is_gradient || !source.has(value_name::gradient) ? most : most / 2)) {
         ++left_out_;

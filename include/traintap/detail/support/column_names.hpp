@@ -8,8 +8,8 @@
 #include "traintap/detail/support/message.hpp"
 #include "traintap/detail/value_names.hpp"
 
-// The names of a table's columns travel as a `State` with one text for each field, in which tabs
-// part the names. A run's setup has the same entries, so they are file format.
+// The names of a table's columns are passed as a `State` with one text for each field, in which
+// tabs separate the names. A run's setup has the same entries, so they are part of the file format.
 namespace traintap::detail {
 
 inline constexpr std::string_view column_names_key = "the columns of ";

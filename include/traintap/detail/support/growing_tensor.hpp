@@ -8,10 +8,9 @@
 
 namespace traintap::detail {
 
-/// A list that only grows, and that can be had as a `Tensor` without a copy. New numbers are
-/// written past the end of every tensor that it has returned, so those never change.
-///
-/// State that grows with the epochs is kept in one, so that `save_state` takes constant time.
+/// A list that only grows, and that can be viewed as a `Tensor` without a copy. New numbers are
+/// written past the end of every tensor that it has returned, so those never change. State that
+/// grows with the epochs is kept in one, so that `save_state` takes constant time.
 template <class T>
 class GrowingTensor {
  public:

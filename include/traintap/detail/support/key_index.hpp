@@ -75,7 +75,7 @@ class KeyIndex {
   }
 
  private:
-  /// So many keys are compared in less time than one is hashed.
+  /// Up to this many keys, comparing them all is quicker than hashing one.
   static constexpr std::size_t few = 8;
 
   /// The bucket that holds the position of `key`, or else the free one where it belongs.

@@ -64,8 +64,8 @@ template <class... Parts>
   throw_message({parts...});
 }
 
-/// Prints "traintap: " and the parts as one line on `std::cerr`. It is for what a working program
-/// may rely on, and so must not be refused. The caller sees to it that a run warns only once.
+/// Prints "traintap: " and the parts as one line on `std::cerr`. Use it in place of `fail` for
+/// input that a working program may rely on. The caller must make sure that a run warns only once.
 template <class... Parts>
 [[gnu::always_inline]] inline void warn(const Parts&... parts) {
   print_warning({parts...});

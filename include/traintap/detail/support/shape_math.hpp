@@ -32,8 +32,8 @@ inline Shape unravel(Index flat, const Shape& shape) {
   return index;
 }
 
-/// How many of `values` each of `weights` covers, or 0 if the weights do not fit: their shape, less
-/// any trailing ones, must be how the values' shape begins.
+/// How many of `values` each of `weights` covers. The weights' shape, without any trailing ones,
+/// must be a prefix of the values' shape. If it is not, this returns 0.
 inline Index values_per_weight(Shape weights, const Shape& values) {
   while (weights.rank() > 1 && weights[-1] == 1) weights = weights.without(-1);
   const bool fits = weights.rank() >= 1 && weights.rank() <= values.rank() &&

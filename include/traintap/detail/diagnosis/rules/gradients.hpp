@@ -10,7 +10,8 @@
 
 namespace traintap::detail::diagnosis {
 
-/// The first weights magnify the signal from layer to layer, or a gradient alone is not finite.
+/// The initial weights magnify the signal from layer to layer, or a gradient is not finite while
+/// the loss is.
 template <class Run>
 class ExplodingGradients final : public BuiltInRule {
  public:

@@ -10,8 +10,8 @@
 
 namespace traintap::detail::diagnosis {
 
-/// The last activation of an output: as declared, or else as its predictions show by piling up
-/// against a bound. Empty if there is no telling.
+/// The last activation of an output. If none is declared, it is inferred from predictions that pile
+/// up against a bound. Empty if it is unknown.
 template <class Run>
 std::string last_activation(const Run& run, const OutputDescription& output) {
   const LayerDescription* layer = deciding_layer(run, output);

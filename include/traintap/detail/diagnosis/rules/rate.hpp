@@ -21,7 +21,8 @@ class RateTooHigh final : public BuiltInRule {
     const std::vector<double> updates = over_kernels(run, &WeightSummary::largest_update);
     const double update = updates.empty() ? 0 : updates.back();
     Verdict harm = divergence(run, update);
-    // The largest update may have come between the samples, and then shows in the distance.
+    // The largest update may have come between the sampled steps. It then shows in how far the
+    // weights have moved.
     const bool leapt =
         update > 0.03 && over_kernels(run, &WeightSummary::moved).back() > 2 && run.score < 0.1;
     if (!harm && (update > 0.2 || leapt)) harm = lost_units(run);
@@ -76,7 +77,7 @@ class RateTooHigh final : public BuiltInRule {
     const bool got_worse =
         late_loss(run) > 1.2 * std::abs(run.first_loss) && scores_below(run, -0.2);
     const bool never_recovered = got_worse || (shot_up && scores_below(run, 0.2));
-    // The larger the usual kernel's updates were, the less harm it takes to blame them.
+    // The larger the median kernel's updates were, the less damage is needed to blame the rate.
     const double update = updates.empty() ? 0 : updates[updates.size() / 2];
     const bool is_blamed = ((updates.empty() || update > 0.1) && never_recovered) ||
                            (update > 0.5 && scores_below(run, shot_up ? 0.75 : 0.3));
@@ -111,7 +112,7 @@ class RateTooLow final : public BuiltInRule {
   }
 
  private:
-  /// Having beaten a constant, a run may be merely short, or may have begun as good as it can get.
+  /// A run that has beaten a constant may be merely short, or may have begun near its optimum.
   static bool has_far_to_go(const Run& run) {
     if (run.non_finite || !scores_below(run, 0.3)) return false;
     const double fall = 1 - late_loss(run) / mean_loss(run, 0, 0.15);
@@ -134,7 +135,7 @@ class RateTooLow final : public BuiltInRule {
     return moved < 0.005 && run.learning_rate <= run.first_learning_rate && run.learning_rate != 0;
   }
 
-  /// The loss was still falling by small steps, and not merely by learning the rows by heart.
+  /// The loss was still falling by small steps, and not merely by memorising the rows.
   static bool is_on_its_way(const Run& run, double moved) {
     if (!has_outcome(run) || over_kernels(run, &WeightSummary::update).back() > 0.01) return false;
     if (crawls(run)) return true;

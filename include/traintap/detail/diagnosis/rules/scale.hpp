@@ -25,7 +25,7 @@ class DataNotFinite final : public BuiltInRule {
   }
 };
 
-/// After such a run, a milder fault of scale is the likely cause.
+/// Whether the run went so badly that even a mild fault of scale is the likely cause.
 template <class Run>
 bool went_badly(const Run& run) {
   return ended_below(run, 0.2);
@@ -52,7 +52,7 @@ class UnscaledInputs final : public BuiltInRule {
     const std::size_t column = largest_unit(x);
     const double size = unit_size(x, column);
     const double spread = largest_deviation(x);
-    // Far from 0 beside its spread, a column acts as one more bias, and a very strong one.
+    // A column whose mean is far from 0, compared with its spread, acts as a very strong bias.
     const bool off_center = rows_are_representative(run) && x.deviations[column] > 0 &&
                             size > 10 * x.deviations[column];
     const bool large = size > (went_badly(run) || off_center ? 12 : 25);
@@ -182,12 +182,12 @@ class UnscaledTargets final : public BuiltInRule {
   }
 
  private:
-  /// Moderate targets are to blame only if the model was still on its way to them.
+  /// Moderately large targets are to blame only if the predictions were still approaching them.
   static bool is_slow(const Run& run) {
     return went_badly(run) && run.highest_loss < 10 * run.first_loss;
   }
 
-  /// Then large first predictions are no sign that the model scales its output.
+  /// With large inputs, large initial predictions are no sign that the model scales its output.
   static bool has_large_inputs(const Run& run) {
     return UnscaledInputs<Run>().examine(run).has_value();
   }

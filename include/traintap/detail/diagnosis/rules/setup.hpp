@@ -115,7 +115,7 @@ class LossDoesNotFit final : public BuiltInRule {
   }
 };
 
-/// Several products with nothing between them are no more than one.
+/// Several matrix products with no activation between them are equivalent to one.
 template <class Run>
 class NoNonLinearity final : public BuiltInRule {
  public:

@@ -61,7 +61,8 @@ class TargetInInputs final : public BuiltInRule {
                    "on new rows. Remove ", leaks.size() == 1 ? "it" : "them", " from the inputs.");
   }
 
-  /// The share of the column's variance that the class, or a line through one target, accounts for.
+  /// The fraction of the column's variance that is explained by the class, or by a linear fit to
+  /// one target.
   static double explained_share(std::vector<double>& column, const Answers<double>& answers) {
     const auto rows = static_cast<double>(answers.lines);
     const double mean = std::accumulate(column.begin(), column.end(), 0.0) / rows;

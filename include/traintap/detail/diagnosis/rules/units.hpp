@@ -14,7 +14,7 @@ inline bool hides_activation(const LayerDescription& layer) {
          layer.kind.find("pooling") == std::string::npos && layer.kind != "concatenate";
 }
 
-/// The share of a ReLU layer's units that were zero for every row. It is 0 for other layers.
+/// The fraction of a ReLU layer's units that were zero for every row. It is 0 for other layers.
 inline double dead_share(const LayerDescription& layer, const ValueSummary* values) {
   if (values == nullptr || values->min != 0) return 0;
   if (layer.activation != "relu" && !hides_activation(layer)) return 0;
@@ -23,7 +23,7 @@ inline double dead_share(const LayerDescription& layer, const ValueSummary* valu
   return dead / static_cast<double>(values->means.size());
 }
 
-/// The share of a tanh or sigmoid layer's values that lay where the function is flat.
+/// The fraction of a tanh or sigmoid layer's values that lay where the function is flat.
 inline double saturated_share(const LayerDescription& layer, const ValueSummary* values) {
   if (values == nullptr || values->min < -1 || values->max > 1) return 0;
   const bool hidden = hides_activation(layer) && values->near_one > 0.2;
@@ -33,7 +33,8 @@ inline double saturated_share(const LayerDescription& layer, const ValueSummary*
   return layer.activation == "tanh" || hidden ? values->near_one : 0;
 }
 
-/// Whether a layer with weights comes at or before this one. Else its values are only the data's.
+/// Whether a layer with weights comes at or before this one. If not, its values depend only on the
+/// data.
 template <class Run>
 bool follows_weights(const Run& run, const LayerDescription& layer) {
   return layer.kind.empty() || std::any_of(run.layers.data(), &layer + 1, has_weights);

@@ -97,7 +97,7 @@ void Diagnosis<T>::on_epoch_end(const EpochEnd<T>& e) {
 template <class T>
 void Diagnosis<T>::on_train_end(const TrainEnd<T>& e) {
   if (e.phase() != Phase::train) return;
-  // A run that failed, or that this stopped, has no outcome to judge.
+  // A run that failed, or that this callback stopped, has no outcome to judge.
   const bool cut_short = e.reason() == EndReason::failed ||
                          (options_.stop_training && !examination_->findings.verdicts.empty());
   was_completed_ = !cut_short;

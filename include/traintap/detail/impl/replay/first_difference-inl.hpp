@@ -73,7 +73,8 @@ std::optional<Difference> narrowed(RecordingComparison<>& records, Rewound rewou
     (earlier ? apart : together) = step;
     if (earlier) found = std::move(earlier);
   }
-  // A snapshot lacks the rate, which comes before the weights that it changes.
+  // A snapshot lacks the learning rate, and a difference in the rate is the cause of one in the
+  // weights.
   const bool is_rate = recorded && recorded->name == "learning_rate" && recorded->step == apart &&
                        cause_of(found->name) == Cause::weight;
   return records.with_setups(is_rate ? recorded : found);

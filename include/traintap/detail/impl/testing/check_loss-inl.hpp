@@ -6,7 +6,7 @@
 
 namespace traintap::detail {
 
-/// The loss in the most exact scalar comes first.
+/// The first of the losses is the one in the most precise scalar.
 template <class... T>
 Report check_erased_loss(const CheckLossOptions& options, const Loss<T>&... in_each_scalar) {
   return examine_loss({LossRunner::of(in_each_scalar)...}, options);
