@@ -108,8 +108,8 @@ struct CsvOptions {
   /// is an error if the file later changes its size.
   bool stream = false;
 
-  /// The character between cells. It is detected by default. With `' '`, runs of spaces and tabs
-  /// separate the cells, unless single spaces explain the lines at least as well.
+  /// The character between cells. It is detected by default. If it is a space, runs of spaces and
+  /// tabs separate the cells, unless single spaces explain the lines at least as well.
   std::optional<char> separator{};
   /// The decimal mark, '.' or ','. The other of the two may then separate thousands. It is detected
   /// by default.
