@@ -14,7 +14,8 @@ HIDDEN = re.compile(
       | (?:,\s*)?detail::SourceLocation(?:\ \w+)?\ =\s+detail::SourceLocation::here\(\)
       | template\ <>\nstruct\ Catch::.*?\n\};
       | \[\[gnu::\w+\]\]
-      | /\*\w+\*/""",
+      | std::type_identity_t<(?P<type>\w+(?:<\w+>)?)>
+      | /\*(?P<unused>\w+)\*/""",
     re.VERBOSE | re.DOTALL,
 )
 NAMESPACE = re.compile(r"^namespace traintap \{|^\}  // namespace traintap$|\btraintap::", re.MULTILINE)
@@ -24,7 +25,7 @@ CLASS = re.compile(r"^(?:class|struct|enum class) (\w+)[^;]*?\{\n(.*?)^\};", re.
 FREE_FUNCTION = re.compile(r"^[^\s/#].*?\b(\w+)\(", re.MULTILINE)
 MEMBER = re.compile(r"^  [^\s/].*?\b(\w+)(?:\(| =|\{|;)", re.MULTILINE)
 PROSE = re.compile(
-    r"""```.*?``` | ///\ {5}[^\n]* | `(?P<code>[^`]*)` | "[^"]*" | @addtogroup[^\n]* | <tt>.*?</tt>
+    r"""```.*?``` | ///\ {5}[^\n]* | `(?P<code>[^`]*)` | "[^"]*" | (?:@addtogroup|\#\#)[^\n]* | <tt>.*?</tt>
       | (?P<link>\[[^\[\]]*\]\(@ref[^)]*\)) | (?P<word>\w+)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -53,15 +54,17 @@ class Linker:
             line_break = r"\n */// "
             return "".join(re.findall(line_break, match[0])) + re.sub(line_break, " ", match[0])
         code = match["code"] or ""
+        if "'" in code:  # Doxygen would read a backtick and an apostrophe as quotation marks.
+            return f"``{code}``"
         name = code.removeprefix("tt::")
         if name in self.functions and code not in self.members:
-            return f'<tt>@ref {name} "{code}"</tt>'
+            return f'<tt>@ref {name}() "{code}"</tt>'
         return match[0]
 
 
 def hide(match: re.Match[str]) -> str:
-    """Keeps only the line breaks, and the name of a parameter that is commented out as unused."""
-    return match[0].strip("/*") if match[0].startswith("/*") else "\n" * match[0].count("\n")
+    """Keeps only the line breaks, a wrapped type, or the name of an unused parameter."""
+    return match["type"] or match["unused"] or "\n" * match[0].count("\n")
 
 
 def in_topic(header: str, topic: str) -> str:

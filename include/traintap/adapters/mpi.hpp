@@ -27,7 +27,7 @@ namespace traintap {
 /// It starts and ends MPI, unless your program has already started it. Every rank runs the whole
 /// program, so write files only on rank 0. `predict` is not divided among the ranks.
 ///
-/// Give every rank the whole data set. `batch_size` is that of the whole job: each rank reads the
+/// Give every rank the whole dataset. `batch_size` is that of the whole job: each rank reads the
 /// same batch and keeps a shard of its rows, without padding. All ranks begin with rank 0's
 /// weights, seed and optimizer state, and then hold the same bits.
 ///

@@ -40,7 +40,7 @@ class ParquetDataset : public Dataset<T> {
   std::shared_ptr<const detail::ParquetPlan> plan_;
 };
 
-/// Streams a Parquet file, or a folder of them, as a data set.
+/// Streams a Parquet file, or a folder of them, as a dataset.
 ///
 /// ```cpp
 /// const auto train = tt::read_parquet("train.parquet", {.target = "price", .encode_text = true});

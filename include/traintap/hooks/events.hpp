@@ -144,7 +144,7 @@ class BatchBegin : public Event<T> {
   Index size() const;
   /// The number of rows in this batch on all ranks together.
   Index whole_size() const;
-  /// Each row's id in the data set.
+  /// Each row's id in the dataset.
   Tensor<Index> row_ids() const;
   /// The size of the pass over the data that this batch is part of, as far as the loop knows it.
   PassSize pass() const;
