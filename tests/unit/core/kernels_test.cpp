@@ -27,8 +27,9 @@ void check_product(Index rows, Index depth, Index columns, unsigned variant) {
   const bool accumulate = (variant & 4) != 0;
   const bool relu = (variant & 8) != 0;
 
-  const Index stride = columns + 1;  // the spare column must stay as it is
-  std::vector<T> out = support::to_vector(random_tensor<T>({rows * stride}, 4));
+  // A spare column, if there is one, and the numbers after the end must stay as they are.
+  const Index stride = columns + ((variant & 16) != 0 ? 0 : 1);
+  std::vector<T> out = support::to_vector(random_tensor<T>({rows * stride + 16}, 4));
   std::vector<double> expected(out.begin(), out.end());
   for (Index i = 0; i < rows; ++i) {
     for (Index j = 0; j < columns; ++j) {
@@ -106,6 +107,49 @@ TEST_CASE("the float kernels agree with the standard library, at the edges too")
   in.insert(in.end(), {1e-44F, 1e-39F, 0.99999F, 1, 1.00001F, 3.4e38F});
   agree([](auto... arguments) { TRAINTAP_KERNEL(log(arguments...)); },
         [](double x) { return std::log(x); });
+}
+
+/// The vectors have no spare room, so that a sanitizer sees any access beyond them.
+template <class T>
+void check_row_kernels(Index rows, Index columns) {
+  CAPTURE(rows, columns);
+  const std::vector<T> in = support::to_vector(random_tensor<T>({rows * columns}, 1, -4, 4));
+  std::vector<double> transposed(in.size());
+  std::vector<double> softmax(in.size());
+  std::vector<double> row_sums(rows);
+  std::vector<double> column_sums(columns, 1);
+  for (Index i = 0; i < rows; ++i) {
+    double total = 0;
+    for (Index j = 0; j < columns; ++j) total += std::exp(double{in[i * columns + j]});
+    for (Index j = 0; j < columns; ++j) {
+      const double value = in[i * columns + j];
+      transposed[j * rows + i] = value;
+      softmax[i * columns + j] = std::exp(value) / total;
+      row_sums[i] += value;
+      column_sums[j] += value;
+    }
+  }
+  std::vector<T> out(in.size());
+  TRAINTAP_KERNEL(transpose(tt::detail::matrix(in.data(), rows, columns), out.data(), rows));
+  CHECK_THAT(out, tt::AllClose(transposed, {.relative = 0, .absolute = 0}));
+  TRAINTAP_KERNEL(softmax(in.data(), rows, columns, out.data()));
+  CHECK_THAT(out, tt::AllClose(softmax, {.relative = 2e-6, .absolute = 0}));
+  out = std::vector<T>(rows);
+  TRAINTAP_KERNEL(row_sums(in.data(), rows, columns, out.data()));
+  CHECK_THAT(out, tt::AllClose(row_sums, {.absolute = 1e-5}));
+  out = std::vector<T>(columns, 1);
+  TRAINTAP_KERNEL(add_rows(in.data(), rows, columns, out.data()));
+  CHECK_THAT(out, tt::AllClose(column_sums, {.absolute = 1e-5}));
+}
+
+TEST_CASE("the kernels on rows equal plain loops, for rows shorter and longer than a register") {
+  const KernelLimit limit(GENERATE(from_range(support::kernel_sets)));
+  for (const Index rows : {1, 3, 9, 67}) {
+    for (Index columns = 1; columns <= 18; ++columns) {
+      check_row_kernels<float>(rows, columns);
+      check_row_kernels<double>(rows, columns);
+    }
+  }
 }
 
 TEST_CASE("exp overflows to infinity, and the log of a negative number is NaN") {

@@ -12,6 +12,7 @@
 #include "traintap/detail/kernels/cell_planes.hpp"
 #include "traintap/detail/kernels/copy_few.hpp"
 #include "traintap/detail/kernels/matrix_view.hpp"
+#include "traintap/detail/kernels/rounding_shift.hpp"
 #include "traintap/detail/kernels/selection.hpp"
 #include "traintap/detail/kernels/update_rules.hpp"
 #include "traintap/detail/kernels/window.hpp"

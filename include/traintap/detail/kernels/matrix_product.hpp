@@ -26,6 +26,7 @@ void multiply(const MatrixView<T>& a, const MatrixView<T>& b, const ProductOutpu
   const auto product = wants_avx512(a, b) ? &avx512::product<T>
                        : uses_baseline()  ? &baseline::product<T>
                                           : &avx2::product<T>;
+  if (ThreadPool::available() == 1) return product(a, b, out, 0, a.rows, 0, b.columns);
   constexpr Index row_unit = 8;
   constexpr Index column_unit = 64 / sizeof(T);
 

@@ -9,10 +9,11 @@ namespace traintap::detail {
 template <class T>
 void mean_squared_error_backward(Backward<T>& back, Index count, Index width) {
   for (const Index side : {0, 1}) {
-    T* to = back.accumulator(side);
-    if (to == nullptr) continue;
-    TRAINTAP_KERNEL(add_squared_differences_gradient(back.gradient(), back.input(side).data,
-                                                     back.input(1 - side).data, count, width, to));
+    const auto to = back.target(side);
+    if (to.data == nullptr) continue;
+    TRAINTAP_KERNEL(squared_differences_gradient(back.gradient(), back.input(side).data,
+                                                 back.input(1 - side).data, count, width, to.data,
+                                                 to.accumulate));
   }
 }
 

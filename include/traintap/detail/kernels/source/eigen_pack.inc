@@ -24,6 +24,21 @@ struct Pack {
   static Pack load(const T* from) { return {Eigen::internal::ploadu<Raw>(from)}; }
   void store(T* to) const { Eigen::internal::pstoreu(to, raw); }
 
+  /// These two touch no more than `count` numbers of memory. Lanes beyond those are loaded as zero.
+  static Pack load(const T* from, Index count) {
+    if (count >= width) return load(from);
+    T lanes[width];
+#pragma GCC unroll 16
+    for (Index i = 0; i < width; ++i) lanes[i] = i < count ? from[i] : 0;
+    return load(lanes);
+  }
+  void store(T* to, Index count) const {
+    if (count >= width) return store(to);
+    T lanes[width];
+    store(lanes);
+    copy_few<width / 2>(lanes, count, to);
+  }
+
   T sum() const { return Eigen::internal::predux(raw); }
   T largest() const { return Eigen::internal::predux_max(raw); }
 
@@ -78,19 +93,18 @@ Pack<T> if_less(Pack<T> a, Pack<T> b, Pack<T> then, Pack<T> otherwise) {
       Eigen::internal::pselect(Eigen::internal::pcmp_lt(a.raw, b.raw), then.raw, otherwise.raw)};
 }
 
-/// Cuts `exponent`, which must be from 1 to below 255, to a whole number n, and returns 2^(n -
-/// 127).
+/// Takes `rounding_shift` + n for a whole n from -126 to 127, replaces it by n, and returns 2^n.
 template <class T>
-Pack<T> biased_power_of_two(Pack<T>& exponent) {
+Pack<T> power_of_two(Pack<T>& shifted) {
   T whole[Pack<T>::width];
   T power[Pack<T>::width];
-  exponent.store(whole);
+  shifted.store(whole);
   for (Index i = 0; i < Pack<T>::width; ++i) {
-    const auto n = static_cast<std::int32_t>(whole[i]);
-    whole[i] = static_cast<T>(n);
-    power[i] = std::bit_cast<T>(n << 23);
+    const auto bits = std::bit_cast<std::uint32_t>(whole[i]);
+    whole[i] = static_cast<T>(static_cast<std::int32_t>(bits - rounding_shift_bits));
+    power[i] = std::bit_cast<T>(bits << 23);
   }
-  exponent = Pack<T>::load(whole);
+  shifted = Pack<T>::load(whole);
   return Pack<T>::load(power);
 }
 

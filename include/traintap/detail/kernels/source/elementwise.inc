@@ -52,24 +52,36 @@ void multiply_elements(const T* a, const T* b, Index count, T* out, bool accumul
   });
 }
 
+/// Repeats each of the `rows` numbers `columns` times.
+template <class T>
+void repeat_each(const T* in, Index rows, Index columns, T* out) {
+  fill_rows(rows, columns, in, out, [](Index, Index, Pack<T> own) { return own; });
+}
+
 /// out += the sum of the rows of `in`
 template <class T>
 void add_rows(const T* in, Index rows, Index columns, T* out) {
+  using P = Pack<T>;
   constexpr Index block = 32;  // rows that stay in the cache while a column is summed
   for (Index first = 0; first < rows; first += block) {
-    const Index end = least(first + block, rows) * columns;
-    fill(columns, out, [=]<class P>(P, Index i) {
-      P total = P::all(0);
-      for (Index at = first * columns; at < end; at += columns)
-        total = total + P::load(in + at + i);
-      return total + P::load(out + i);
-    });
+    const Index count = least(block, rows - first);
+    for (Index i = 0; i < columns; i += P::width) {
+      const Index lanes = columns - i;
+      const T* from = in + first * columns + i;
+      P even = P::all(0);
+      P odd = count % 2 == 1 ? P::load(from + (count - 1) * columns, lanes) : even;
+      for (Index row = 1; row < count; row += 2) {
+        even = even + P::load(from + (row - 1) * columns, lanes);
+        odd = odd + P::load(from + row * columns, lanes);
+      }
+      (even + odd + P::load(out + i, lanes)).store(out + i, lanes);
+    }
   }
 }
 
 template <class T>
 [[gnu::always_inline]] inline T sum_inline(const T* in, Index count) {
-  return sum_of<T>(count, [=]<class P>(P, Index i) { return P::load(in + i); });
+  return sum_of<T>(count, [=](Index i, Index lanes) { return Pack<T>::load(in + i, lanes); });
 }
 
 template <class T>
@@ -80,12 +92,15 @@ T sum(const T* in, Index count) {
 /// The sum of each row.
 template <class T>
 void row_sums(const T* in, Index rows, Index columns, T* out) {
-  for (Index row = 0; row < rows; ++row) out[row] = sum_inline(in + row * columns, columns);
+  sum_rows_of(rows, columns, out,
+              [=](Index i, Index lanes) { return Pack<T>::load(in + i, lanes); });
 }
 
 template <class T>
 T dot(const T* a, const T* b, Index count) {
-  return sum_of<T>(count, [=]<class P>(P, Index i) { return P::load(a + i) * P::load(b + i); });
+  using P = Pack<T>;
+  return sum_of<T>(
+      count, [=](Index i, Index lanes) { return P::load(a + i, lanes) * P::load(b + i, lanes); });
 }
 
 /// The largest of `count` values, of which there must be at least one. It may ignore a NaN.

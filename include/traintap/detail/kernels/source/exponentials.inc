@@ -2,57 +2,60 @@
 // few units in the last place. Double is mostly used to check results, so there they call the
 // standard library. `out` may be `in`.
 
-/// Applies a `function` of whole packs. A short array is padded to one, so that a result does not
-/// depend on its position.
+/// Applies a `function` of packs to an array.
 template <class Function>
 [[gnu::always_inline]] inline void map_packs(const float* in, Index count, float* out,
                                              const Function& function) {
   using P = Pack<float>;
-  float padded[P::width] = {};
-  const bool is_short = count < P::width;
-  if (is_short) copy_few<P::width / 2>(in, count, padded);
-  const float* from = is_short ? padded : in;
-  float* to = is_short ? padded : out;
-
-  // The last pack overlaps the one before, so it is read before that is written.
-  const Index last = is_short ? 0 : count - P::width;
-  const P end = P::load(from + last);
-  for (Index i = 0; i < last + P::width; i += P::width) {
-    function(i < last ? P::load(from + i) : end).store(to + least(i, last));
-  }
-  if (is_short) copy_few<P::width / 2>(padded, count, out);
+  for (Index i = 0; i < count; i += P::width)
+    function(P::load(in + i, count - i)).store(out + i, count - i);
 }
 
 /// Below this, exp is denormal. The kernels give 0 there.
 inline constexpr float lowest_exponent = -87.3F;
 
-/// For x from `lowest_exponent` to 89, finds exp(x) = power · (1 + excess), where power is 2 to a
-/// whole number, less `halvings`. Returns the excess.
+/// `rounding_shift` plus the whole number n for which 2^n is nearest to exp(x).
 template <class P>
-[[gnu::always_inline]] inline P exp_parts(P x, P halvings, P& power) {
-  const P bias = P::all(127) - halvings;
-  // The comparison also keeps a NaN away from the conversion to an integer.
-  const P bounded = if_less(P::all(lowest_exponent), x, x, P::all(lowest_exponent));
-  P n = multiply_add(bounded, P::all(1.44269504F), bias + P::all(0.5F));
-  power = biased_power_of_two(n);
-  n = n - bias;
+[[gnu::always_inline]] inline P shifted_exponent(P x) {
+  return multiply_add(x, P::all(1.44269504F), P::all(rounding_shift));
+}
 
+/// exp(x) / 2^n - 1 for that n. The series is summed in pairs of terms, which makes fewer
+/// operations wait for each other than Horner's rule would.
+template <class P>
+[[gnu::always_inline]] inline P excess_over_power(P x, P n) {
   // Takes n · ln 2 away in two parts. The first has so few bits that its product with n is exact.
   P rest = multiply_add(n, P::all(-0.693359375F), x);
   rest = multiply_add(n, P::all(2.12194440e-4F), rest);
-  P series = multiply_add(P::all(1.0F / 720), rest, P::all(1.0F / 120));
-  series = multiply_add(series, rest, P::all(1.0F / 24));
-  series = multiply_add(series, rest, P::all(1.0F / 6));
-  series = multiply_add(series, rest, P::all(0.5F));
-  return multiply_add(series * rest, rest, rest);
+  const P square = rest * rest;
+  const P low = multiply_add(P::all(1.0F / 6), rest, P::all(0.5F));
+  P high = multiply_add(P::all(1.0F / 120), rest, P::all(1.0F / 24));
+  high = multiply_add(P::all(1.0F / 720), square, high);
+  return multiply_add(multiply_add(high, square, low), square, rest);
 }
 
-/// exp for x <= 0, which is all that softmax and sigmoid need.
+/// For x from `lowest_exponent` to 88, finds exp(x) = power · (1 + excess), where power is 2 to a
+/// whole number. Returns the excess.
+template <class P>
+[[gnu::always_inline]] inline P exp_parts(P x, P& power) {
+  P n = shifted_exponent(x);
+  power = power_of_two(n);
+  return excess_over_power(x, n);
+}
+
+/// x within ±`limit`. A NaN stays NaN.
+template <class P>
+[[gnu::always_inline]] inline P within(P x, float limit) {
+  return smaller(larger(x, P::all(-limit)), P::all(limit));
+}
+
+/// exp for x <= 0, which is all that softmax needs.
 template <class P>
 [[gnu::always_inline]] inline P exp_up_to_zero(P x) {
   P power;
-  const P excess = exp_parts(x, P::all(0), power);
-  return if_less(x, P::all(lowest_exponent), P::all(0), multiply_add(excess, power, power));
+  const P excess = exp_parts(larger(x, P::all(lowest_exponent)), power);
+  power = if_less(x, P::all(lowest_exponent), P::all(0), power);
+  return multiply_add(excess, power, power);
 }
 
 template <class T>
@@ -62,8 +65,10 @@ void exp(const T* in, Index count, T* out) {
     map_packs(in, count, out, [](P x) {
       // Just below overflow the power would be 2^128, so for a positive x half of it is taken.
       const P halvings = if_less(P::all(0), x, P::all(1), P::all(0));
-      P power;
-      const P excess = exp_parts(smaller(x, P::all(89)), halvings, power);
+      const P bounded = within(x, 89);
+      P n = shifted_exponent(bounded) - halvings;
+      const P power = power_of_two(n);
+      const P excess = excess_over_power(bounded, n + halvings);
       const P result = multiply_add(excess, power, power) * (P::all(1) + halvings);
       return if_less(x, P::all(lowest_exponent), P::all(0), result);
     });
@@ -107,16 +112,16 @@ void log(const T* in, Index count, T* out) {
   }
 }
 
-/// tanh |x| = -d / (2 + d) with d = exp(-2|x|) - 1, which is computed without cancellation.
+/// tanh x = (exp(2x) - 1) / (exp(2x) + 1), whose numerator is computed without cancellation.
 template <class T>
 void tanh(const T* in, Index count, T* out) {
   if constexpr (std::is_same_v<T, float>) {
     using P = Pack<T>;
     map_packs(in, count, out, [](P x) {
       P power;
-      const P excess = exp_parts(larger(magnitude(x) * P::all(-2), P::all(-20)), P::all(0), power);
-      const P d = multiply_add(excess, power, power - P::all(1));
-      return if_less(x, P::all(0), d, P::all(0) - d) / (P::all(2) + d);
+      const P excess = exp_parts(within(x + x, 20), power);
+      return multiply_add(excess, power, power - P::all(1)) /
+             multiply_add(excess, power, power + P::all(1));
     });
   } else {
     for (Index i = 0; i < count; ++i) out[i] = std::tanh(in[i]);
@@ -128,8 +133,10 @@ void sigmoid(const T* in, Index count, T* out) {
   if constexpr (std::is_same_v<T, float>) {
     using P = Pack<T>;
     map_packs(in, count, out, [](P x) {
-      const P small = exp_up_to_zero(P::all(0) - magnitude(x));
-      return if_less(x, P::all(0), small, P::all(1)) / (P::all(1) + small);
+      P power;
+      const P excess = exp_parts(within(P::all(0) - x, -lowest_exponent), power);
+      return if_less(x, P::all(lowest_exponent), P::all(0), P::all(1)) /
+             multiply_add(excess, power, power + P::all(1));
     });
   } else {
     for (Index i = 0; i < count; ++i) out[i] = 1 / (1 + std::exp(-in[i]));
@@ -167,23 +174,23 @@ void normal_distribution(const T* in, Index count, T* probabilities, T* densitie
 /// The softmax of each row.
 template <class T>
 void softmax(const T* in, Index rows, Index columns, T* out) {
-  const Index size = rows * columns;
-  for (Index at = 0; at < size; at += columns) {
-    const T peak = largest(in + at, columns);
-    fill(columns, out + at,
-         [=]<class P>(P, Index i) { return P::load(in + at + i) - P::all(peak); });
-  }
-  if constexpr (std::is_same_v<T, float>) {
-    // x is positive only in a row with a NaN, whose sum is NaN anyway.
-    map_packs(out, size, out,
-              [](Pack<T> x) { return exp_up_to_zero(Pack<T>::all(0) - magnitude(x)); });
-  } else {
-    exp(out, size, out);
-  }
-  for (Index at = 0; at < size; at += columns) {
-    const T factor = 1 / sum_inline(out + at, columns);
-    fill(columns, out + at,
-         [=]<class P>(P, Index i) { return P::load(out + at + i) * P::all(factor); });
+  using P = Pack<T>;
+  constexpr Index block = 64;
+  T per_row[block];
+  for (Index count = 0; rows > 0; rows -= count, in += count * columns, out += count * columns) {
+    count = least(block, rows);
+    for (Index row = 0; row < count; ++row) per_row[row] = largest(in + row * columns, columns);
+    fill_rows(count, columns, per_row, out, [=](Index i, Index lanes, P peak) {
+      // This is positive only in a row with a NaN, whose sum is NaN anyway.
+      const P lowered = P::load(in + i, lanes) - peak;
+      if constexpr (std::is_same_v<T, float>) return exp_up_to_zero(lowered);
+      return lowered;
+    });
+    if constexpr (!std::is_same_v<T, float>) exp(out, count * columns, out);
+    row_sums(out, count, columns, per_row);
+    fill(count, per_row, [&]<class Q>(Q, Index i) { return Q::all(1) / Q::load(per_row + i); });
+    fill_rows(count, columns, per_row, out,
+              [=](Index i, Index lanes, P factor) { return P::load(out + i, lanes) * factor; });
   }
 }
 
@@ -191,16 +198,19 @@ void softmax(const T* in, Index rows, Index columns, T* out) {
 /// is zero adds nothing, even if it holds a NaN.
 template <class T>
 void softmax_gradient(const T* gradient, const T* y, Index rows, Index columns, T* to) {
-  for (Index at = 0; at < rows * columns; at += columns) {
-    const T centre = sum_of<T>(columns, [=]<class P>(P, Index i) {
-      return P::load(gradient + at + i) * P::load(y + at + i);
+  using P = Pack<T>;
+  constexpr Index block = 64;
+  T centres[block];
+  for (Index first = 0; first < rows; first += block) {
+    const Index count = least(block, rows - first);
+    const Index start = first * columns;
+    sum_rows_of(count, columns, centres, [=](Index i, Index lanes) {
+      return chained(P::load(gradient + start + i, lanes), P::load(y + start + i, lanes));
     });
-    Index zeros = 0;
-    while (is_nan(centre) && zeros < columns && gradient[at + zeros] == 0) ++zeros;
-    if (zeros == columns) continue;
-    fill(columns, to + at, [=]<class P>(P, Index i) {
-      return multiply_add(P::load(y + at + i), P::load(gradient + at + i) - P::all(centre),
-                          P::load(to + at + i));
+    fill_rows(count, columns, centres, to + start, [=](Index i, Index lanes, P centre) {
+      const Index at = start + i;
+      return chained(P::load(gradient + at, lanes) - centre, P::load(y + at, lanes)) +
+             P::load(to + at, lanes);
     });
   }
 }

@@ -24,10 +24,7 @@ Single<T> multiply_add(Single<T> a, Single<T> b, Single<T> c) {
   if constexpr (fused) return {std::fma(a.raw, b.raw, c.raw)};
   return {a.raw * b.raw + c.raw};
 }
-template <class T>
-Single<T> root(Single<T> a) {
-  return {std::sqrt(a.raw)};
-}
+
 template <class T>
 Single<T> magnitude(Single<T> a) {
   return {std::abs(a.raw)};
@@ -36,10 +33,7 @@ template <class T>
 Single<T> larger(Single<T> a, Single<T> b) {
   return a.raw < b.raw ? b : a;
 }
-template <class T>
-Single<T> smaller(Single<T> a, Single<T> b) {
-  return b.raw < a.raw ? b : a;
-}
+
 template <class T>
 Single<T> larger_or_nan(Single<T> a, Single<T> b) {
   return is_nan(b.raw) ? b : larger(a, b);
@@ -54,8 +48,7 @@ constexpr Index least(Index a, Index b) { return b < a ? b : a; }
 /// Calls `body(P{}, i)` for positions 0 to `count`, with `P` a whole `Pack` while one fits and a
 /// `Single` after that. The loop is thus vectorized whatever the compiler would do by itself:
 ///
-///     for_packs<T>(n, [=]<class P>(P, Index i) { (P::load(a + i) + P::load(b + i)).store(c + i);
-///     });
+///     for_packs<T>(n, [=]<class P>(P, Index i) { P::load(from + i).store(to + i); });
 template <class T, class Body>
 [[gnu::always_inline]] inline void for_packs(Index count, const Body& body) {
   Index i = 0;
@@ -78,20 +71,56 @@ template <class T, class Value>
   last.store(out + count - width);
 }
 
-/// The sum of `term(P{}, i)` over all positions. A term may be computed twice.
+/// The sum of the packs `term(i, lanes)` that cover `count` positions. A term loads only `lanes`
+/// numbers, and must be zero beyond them.
 template <class T, class Term>
 [[gnu::always_inline]] inline T sum_of(Index count, const Term& term) {
   using P = Pack<T>;
-  if (count < P::width) {
-    T total = 0;
-    for (Index i = 0; i < count; ++i) total += term(Single<T>{}, i).raw;
-    return total;
-  }
   P totals = P::all(0);
   Index i = 0;
-  for (; i + P::width < count; i += P::width) totals = totals + term(P{}, i);
-  // The last pack overlaps the one before, so its first lanes have been counted already.
-  static constexpr T lanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const P counted = P::all(static_cast<T>(i + P::width - count));
-  return (totals + if_less(P::load(lanes), counted, P::all(0), term(P{}, count - P::width))).sum();
+  for (; i + P::width < count; i += P::width) totals = totals + term(i, P::width);
+  return (totals + term(i, count - i)).sum();
+}
+
+/// `sum_of` for each row of a matrix, where `i` is a position in the whole matrix.
+template <class T, class Term>
+[[gnu::always_inline]] inline void sum_rows_of(Index rows, Index columns, T* out,
+                                               const Term& term) {
+  if (columns < Pack<T>::width) {  // GCC would not take this test out of the loop
+    for (Index row = 0; row < rows; ++row) out[row] = term(row * columns, columns).sum();
+    return;
+  }
+  for (Index row = 0, at = 0; row < rows; ++row, at += columns)
+    out[row] = sum_of<T>(columns, [&](Index i, Index lanes) { return term(at + i, lanes); });
+}
+
+/// Stores the pack `value(i, lanes, own)` at each position of a matrix. Each lane of `own` is its
+/// row's number in `per_row`. Rows that are shorter than a pack share packs.
+template <class T, class Value>
+[[gnu::always_inline]] inline void fill_rows(Index rows, Index columns, const T* per_row, T* out,
+                                             const Value& value) {
+  using P = Pack<T>;
+  constexpr Index most_rows = 64;
+  const bool is_short = columns < P::width;
+  const Index step = is_short ? most_rows : 1;
+  T repeated[most_rows * P::width];
+  for (Index first = 0; first < rows; first += step) {
+    const Index last = least(first + step, rows);
+    for (Index row = first; row < last; ++row)
+      P::all(per_row[row]).store(repeated + (row - first) * columns);
+    const T* own = repeated;
+    const Index end = last * columns;
+    Index i = first * columns;
+    for (; i + P::width <= end; i += P::width, own += is_short ? P::width : 0)
+      value(i, P::width, P::load(own)).store(out + i);
+    if (i < end) value(i, end - i, P::load(own, end - i)).store(out + i, end - i);
+  }
+}
+
+/// gradient · derivative, except that a zero gradient gives zero even with a NaN or an infinity.
+template <class T>
+[[gnu::always_inline]] inline Pack<T> chained(Pack<T> gradient, Pack<T> derivative) {
+  using P = Pack<T>;
+  constexpr T least_normal = std::numeric_limits<T>::min();
+  return if_less(magnitude(gradient), P::all(least_normal), P::all(0), gradient * derivative);
 }

@@ -3,27 +3,24 @@
 /// The mean of (a - b)² for each row.
 template <class T>
 void mean_squared_differences(const T* a, const T* b, Index rows, Index columns, T* out) {
-  for (Index row = 0; row < rows; ++row, a += columns, b += columns) {
-    const T squares = sum_of<T>(columns, [=]<class P>(P, Index i) {
-      const P difference = P::load(a + i) - P::load(b + i);
-      return difference * difference;
-    });
-    out[row] = squares / static_cast<T>(columns);
-  }
+  using P = Pack<T>;
+  sum_rows_of(rows, columns, out, [=](Index i, Index lanes) {
+    const P difference = P::load(a + i, lanes) - P::load(b + i, lanes);
+    return difference * difference;
+  });
+  for (Index row = 0; row < rows; ++row) out[row] /= static_cast<T>(columns);
 }
 
-/// Adds to `to` the gradient of that for `a`. A row whose `gradient` is zero adds nothing, whatever
-/// it holds.
+/// The gradient of that for `a`. A row whose `gradient` is zero gets zeros, whatever it holds.
 template <class T>
-void add_squared_differences_gradient(const T* gradient, const T* a, const T* b, Index rows,
-                                      Index columns, T* to) {
-  for (Index row = 0; row < rows; ++row, a += columns, b += columns, to += columns) {
-    const T factor = 2 * gradient[row] / static_cast<T>(columns);
-    if (factor == 0) continue;
-    fill(columns, to, [=]<class P>(P, Index i) {
-      return multiply_add(P::all(factor), P::load(a + i) - P::load(b + i), P::load(to + i));
-    });
-  }
+void squared_differences_gradient(const T* gradient, const T* a, const T* b, Index rows,
+                                  Index columns, T* out, bool accumulate) {
+  const T factor = 2 / static_cast<T>(columns);
+  using P = Pack<T>;
+  fill_rows(rows, columns, gradient, out, [=](Index i, Index lanes, P own) {
+    return chained(own * P::all(factor), P::load(a + i, lanes) - P::load(b + i, lanes)) +
+           (accumulate ? P::load(out + i, lanes) : P::all(0));
+  });
 }
 
 /// What a cross-entropy needs of each row of the targets `y`, the logits `z` and `p` = softmax(z):
@@ -35,8 +32,8 @@ void crossentropy_terms(const T* y, const T* z, const T* p, Index rows, Index co
     const T peak = max_z[row] = largest(z, columns);
     max_p[row] = largest(p, columns);
     target_sums[row] = sum_inline(y, columns);
-    distances[row] = sum_of<T>(columns, [=]<class P>(P, Index i) {
-      return P::load(y + i) * (P::all(peak) - P::load(z + i));
+    distances[row] = sum_of<T>(columns, [=](Index i, Index lanes) {
+      return Pack<T>::load(y + i, lanes) * (Pack<T>::all(peak) - Pack<T>::load(z + i, lanes));
     });
   }
 }
@@ -60,11 +57,23 @@ void crossentropy_gradient(const T* gradient, const T* y, const T* p, const T* t
   }
 }
 
+/// Multiplies each row of `in` by its `gradient`. A row whose gradient is zero gets zeros.
+template <class T>
+void scale_rows(const T* gradient, const T* in, Index rows, Index columns, T* out,
+                bool accumulate) {
+  using P = Pack<T>;
+  fill_rows(rows, columns, gradient, out, [=](Index i, Index lanes, P own) {
+    return chained(own, P::load(in + i, lanes)) +
+           (accumulate ? P::load(out + i, lanes) : P::all(0));
+  });
+}
+
 /// l1 · Σ|w| + l2 · Σw²
 template <class T>
 T weight_penalty(const T* w, Index count, T l1, T l2) {
-  return sum_of<T>(count, [=]<class P>(P, Index i) {
-    const P size = magnitude(P::load(w + i));
+  using P = Pack<T>;
+  return sum_of<T>(count, [=](Index i, Index lanes) {
+    const P size = magnitude(P::load(w + i, lanes));
     return size * multiply_add(size, P::all(l2), P::all(l1));
   });
 }

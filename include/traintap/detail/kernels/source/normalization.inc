@@ -113,8 +113,9 @@ void add_layer_normalization_gradient(const T* dy, Index lines, Index features, 
        ++line, dy += features, normalized += features, dx += features) {
     const T factor = factors[line];
     const T mean = dot(dy, gamma, features) / n;
-    const T projection = sum_of<T>(features, [=]<class P>(P, Index i) {
-      return P::load(dy + i) * P::load(gamma + i) * P::load(normalized + i);
+    const T projection = sum_of<T>(features, [=](Index i, Index lanes) {
+      return Pack<T>::load(dy + i, lanes) * Pack<T>::load(gamma + i, lanes) *
+             Pack<T>::load(normalized + i, lanes);
     });
     fill(features, dx, [=]<class P>(P, Index i) {
       const P through_statistics =

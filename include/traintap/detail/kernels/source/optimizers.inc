@@ -1,4 +1,5 @@
-// The update rules of the built-in optimizers, each for the numbers at position `i` of a weight.
+// The update rules of the built-in optimizers, each for `lanes` numbers from position `i` of a
+// weight.
 
 /// Replaces numbers that are nearly denormal by zero. The momentum of a dead unit decays into
 /// denormals, which are slow, and a library must not change the processor's flush-to-zero mode.
@@ -19,66 +20,68 @@ template <class T, class P>
 
 /// Moves the running mean at `slot` by `fraction` of the way to `value`, and returns it.
 template <class T, class P>
-[[gnu::always_inline]] inline P follow(T* slot, P value, T fraction) {
-  const P old = P::load(slot);
+[[gnu::always_inline]] inline P follow(T* slot, Index lanes, P value, T fraction) {
+  const P old = P::load(slot, lanes);
   const P moved = flushed<T>(multiply_add(value - old, P::all(fraction), old));
-  moved.store(slot);
+  moved.store(slot, lanes);
   return moved;
 }
 
 template <class P, class T>
-[[gnu::always_inline]] inline void update_at(const SgdRule<T>& rule, Index i) {
-  const P descent = P::all(-rule.rate) * P::load(rule.gradient + i);
+[[gnu::always_inline]] inline void update_at(const SgdRule<T>& rule, Index i, Index lanes) {
+  const P descent = P::all(-rule.rate) * P::load(rule.gradient + i, lanes);
   P step = descent;
   if (rule.velocity != nullptr) {
-    step = flushed<T>(multiply_add(P::all(rule.momentum), P::load(rule.velocity + i), descent));
-    step.store(rule.velocity + i);
+    step =
+        flushed<T>(multiply_add(P::all(rule.momentum), P::load(rule.velocity + i, lanes), descent));
+    step.store(rule.velocity + i, lanes);
     if (rule.nesterov) step = multiply_add(P::all(rule.momentum), step, descent);
   }
-  (P::load(rule.weight + i) + step).store(rule.weight + i);
+  (P::load(rule.weight + i, lanes) + step).store(rule.weight + i, lanes);
 }
 
 template <class P, class T>
-[[gnu::always_inline]] inline void update_at(const AdamRule<T>& rule, Index i) {
-  const P gradient = squarable<T>(P::load(rule.gradient + i));
-  const P mean = follow(rule.mean + i, gradient, rule.one_minus_beta_1);
-  const P square = follow(rule.square + i, gradient * gradient, rule.one_minus_beta_2);
+[[gnu::always_inline]] inline void update_at(const AdamRule<T>& rule, Index i, Index lanes) {
+  const P gradient = squarable<T>(P::load(rule.gradient + i, lanes));
+  const P mean = follow(rule.mean + i, lanes, gradient, rule.one_minus_beta_1);
+  const P square = follow(rule.square + i, lanes, gradient * gradient, rule.one_minus_beta_2);
   const P step = mean * P::all(rule.rate) / (root(square) + P::all(rule.epsilon));
-  (P::load(rule.weight + i) * P::all(rule.decay_factor) - step).store(rule.weight + i);
+  (P::load(rule.weight + i, lanes) * P::all(rule.decay_factor) - step)
+      .store(rule.weight + i, lanes);
 }
 
 template <class P, class T>
-[[gnu::always_inline]] inline void update_at(const RmspropRule<T>& rule, Index i) {
-  const P gradient = squarable<T>(P::load(rule.gradient + i));
-  P variance = follow(rule.square + i, gradient * gradient, rule.one_minus_rho);
+[[gnu::always_inline]] inline void update_at(const RmspropRule<T>& rule, Index i, Index lanes) {
+  const P gradient = squarable<T>(P::load(rule.gradient + i, lanes));
+  P variance = follow(rule.square + i, lanes, gradient * gradient, rule.one_minus_rho);
   if (rule.mean != nullptr) {
-    const P mean = follow(rule.mean + i, gradient, rule.one_minus_rho);
+    const P mean = follow(rule.mean + i, lanes, gradient, rule.one_minus_rho);
     variance = larger(variance - mean * mean, P::all(0));  // Rounding can make it negative.
   }
   P step = P::all(rule.rate) * gradient / root(variance + P::all(rule.epsilon));
   if (rule.velocity != nullptr) {
-    step = flushed<T>(multiply_add(P::all(rule.momentum), P::load(rule.velocity + i), step));
-    step.store(rule.velocity + i);
+    step = flushed<T>(multiply_add(P::all(rule.momentum), P::load(rule.velocity + i, lanes), step));
+    step.store(rule.velocity + i, lanes);
   }
-  (P::load(rule.weight + i) - step).store(rule.weight + i);
+  (P::load(rule.weight + i, lanes) - step).store(rule.weight + i, lanes);
 }
 
 template <class P, class T>
-[[gnu::always_inline]] inline void update_at(const AdagradRule<T>& rule, Index i) {
+[[gnu::always_inline]] inline void update_at(const AdagradRule<T>& rule, Index i, Index lanes) {
   constexpr T most = std::numeric_limits<T>::max();
-  const P gradient = squarable<T>(P::load(rule.gradient + i));
+  const P gradient = squarable<T>(P::load(rule.gradient + i, lanes));
   const P total =
-      smaller(multiply_add(gradient, gradient, P::load(rule.squares + i)), P::all(most));
-  total.store(rule.squares + i);
+      smaller(multiply_add(gradient, gradient, P::load(rule.squares + i, lanes)), P::all(most));
+  total.store(rule.squares + i, lanes);
   const P step = P::all(rule.rate) * gradient / root(total + P::all(rule.epsilon));
-  (P::load(rule.weight + i) - step).store(rule.weight + i);
+  (P::load(rule.weight + i, lanes) - step).store(rule.weight + i, lanes);
 }
 
 /// Applies `given` to the positions from `first` to `last` of its weight.
 template <class Rule>
 void update(const Rule& given, Index first, Index last) {
   const Rule rule = given;  // a copy, which no store can change, stays in registers
-  using T = decltype(rule.rate);
-  for (; first + Pack<T>::width <= last; first += Pack<T>::width) update_at<Pack<T>>(rule, first);
-  for (; first < last; ++first) update_at<Single<T>>(rule, first);
+  using P = Pack<decltype(rule.rate)>;
+  for (; first + P::width <= last; first += P::width) update_at<P>(rule, first, P::width);
+  if (first < last) update_at<P>(rule, first, last - first);
 }

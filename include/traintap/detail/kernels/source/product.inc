@@ -11,6 +11,7 @@ struct Product {
   // A panel fits a level 1 cache, and a block of `a` takes under half of a level 2.
   static constexpr Index most_depth = 160;
   static constexpr Index block_rows = 264;
+  static constexpr Index most_in_place = 26'000 / sizeof(T);
 
   const MatrixView<T>& a;
   const MatrixView<T>& b;
@@ -45,26 +46,21 @@ struct Product {
     const Index length = width;
     const Index down = b.row_stride;
     const Index across = b.column_stride;
-    const bool by_packs = across == 1 && length >= P::width;
-    const bool in_place = by_packs && lines * down <= most_depth * most_width;
+    const bool in_place = across == 1 && lines * down <= most_in_place;
     panel = in_place ? from : copy;
     panel_stride = in_place ? down : most_width;
     if (in_place) return;
 
     T* to = copy;
-    if (down == 1 && length >= P::width)
-      return transpose<T>({from, length, lines, across}, to, most_width);
+    if (down == 1) return transpose<T>({from, length, lines, across}, to, most_width);
     const Index last = length - P::width;
     const Index middle = least(P::width, last);
     for (Index k = 0; k < lines; ++k, from += down, to += most_width) {
-      if (by_packs) {
+      if (across == 1 && last >= 0) {
         P::load(from).store(to);
         P::load(from + middle).store(to + middle);
         P::load(from + last).store(to + last);
-      } else if (across == 1 && (lines - 1 - k) * down + length >= P::width) {
-        P::load(from).store(to);  // with some of the next row, in lanes that are never written out
       } else {
-        P::all(0).store(to);
         for (Index j = 0; j < length; ++j) to[j] = from[j * across];
       }
     }
@@ -98,6 +94,7 @@ struct Product {
   template <Index rows, Index packs>
   [[gnu::noinline]] void tiles(Index row, Index end) const {
     const Index last = packs > 1 ? width - P::width : 0;
+    const Index lanes = packs > 1 ? P::width : width;
     const Index down = a.row_stride;
     const Index across = a.column_stride;
     const Index panel_down = panel_stride;
@@ -122,7 +119,7 @@ struct Product {
         P values[packs];
 #pragma GCC unroll 3
         for (Index j = 0; j < packs; ++j)
-          values[j] = P::load(line + (j == packs - 1 ? last : j * P::width)).pinned();
+          values[j] = P::load(line + (j == packs - 1 ? last : j * P::width), lanes).pinned();
 #pragma GCC unroll 8
         for (Index i = 0; i < rows; ++i) {
           const P factor = P::all(factors[offsets[i]]);
@@ -135,7 +132,8 @@ struct Product {
     }
   }
 
-  /// Writes the first `count` rows of a tile that is at least two packs wide.
+  /// Writes the first `count` rows of a tile that is at least two packs wide. A row's loads come
+  /// before its stores, since the packs may overlap.
   template <std::size_t rows, std::size_t packs>
   [[gnu::always_inline]] static void write(P (&sums)[rows][packs], Index count,
                                            Destination& result) {
@@ -145,8 +143,7 @@ struct Product {
     for (Index i = 0; i < Index{rows}; ++i, result.next_row()) {
       if (i == count) return;
 #pragma GCC unroll 3
-      for (std::size_t j = 0; j < packs;
-           ++j) {  // all loads come first, since the packs may overlap
+      for (std::size_t j = 0; j < packs; ++j) {
         sums[i][j] = larger(sums[i][j] + P::load(result.start + offsets[j]), P::all(result.floor));
       }
 #pragma GCC unroll 3
@@ -157,32 +154,18 @@ struct Product {
   /// The same for a tile of one pack, which may not be full.
   template <std::size_t rows>
   [[gnu::always_inline]] static void write(P (&sums)[rows][1], Index count, Destination& result) {
-    T tile[rows][P::width];
+    // All loads come first, since each would wait for a store to the row before.
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < rows; ++i) sums[i][0].store(tile[i]);
-    for (Index i = 0; i < least(count, rows); ++i, result.next_row()) {
-      if (P::width >= 4 && result.width >= 4 && result.width <= 8) {
-        write_ends(tile[i], result.start, result.width, result.floor, result.to);
-        continue;
-      }
-      for (Index j = 0; j < result.width; ++j)
-        result.to[j] = raised(tile[i][j] + result.start[j], result.floor);
+    for (Index i = 0; i < Index{rows} && i < count; ++i) {
+      const P start = P::load(result.start + i * result.start_stride, result.width);
+      sums[i][0] = larger(sums[i][0] + start, P::all(result.floor));
     }
-  }
-
-  /// A NaN stays NaN.
-  static T raised(T value, T floor) { return value < floor ? floor : value; }
-
-  /// Writes a short row as its first and its last four numbers, which the compiler vectorizes.
-  [[gnu::always_inline]] static void write_ends(const T* sums, const T* start, Index length,
-                                                T floor, T* to) {
-    T first[4];
-    T last[4];
-    for (Index j = 0; j < 4; ++j) first[j] = raised(sums[j] + start[j], floor);
-    for (Index j = 0; j < 4; ++j)
-      last[j] = raised(sums[length - 4 + j] + start[length - 4 + j], floor);
-    for (Index j = 0; j < 4; ++j) to[j] = first[j];
-    for (Index j = 0; j < 4; ++j) to[length - 4 + j] = last[j];
+    // Where the rows have no gaps, a pack may run on into those that are written next.
+    const Index beyond = result.stride == result.width ? result.width : 0;
+    Index room = result.width + (least(count, rows) - 1) * beyond;
+#pragma GCC unroll 8
+    for (Index i = 0; i < Index{rows} && i < count; ++i, result.next_row(), room -= beyond)
+      sums[i][0].store(result.to, room);
   }
 
   static constexpr T lowest_value = -std::numeric_limits<T>::infinity();

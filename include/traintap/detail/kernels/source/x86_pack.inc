@@ -31,6 +31,27 @@ struct Pack {
   }
   [[gnu::always_inline]] void store(T* to) const { __builtin_memcpy(to, &raw, sizeof(Raw)); }
 
+  [[gnu::always_inline]] static Pack load(const T* from, Index count) {
+    if (count >= width) [[likely]]
+      return load(from);
+    if constexpr (register_bytes == 64) {
+      T lanes[width] = {};
+      copy_few<width / 2>(from, count, lanes);
+      return load(lanes);
+    } else if constexpr (sizeof(T) == 4) {
+      return {__builtin_ia32_maskloadps256(reinterpret_cast<const Raw*>(from), first_lanes(count))};
+    } else {
+      return {__builtin_ia32_maskloadpd256(reinterpret_cast<const Raw*>(from), first_lanes(count))};
+    }
+  }
+  [[gnu::always_inline]] void store(T* to, Index count) const {
+    if (count >= width) [[likely]]
+      return store(to);
+    T lanes[width];  // A masked store would take several times as long on AMD's processors.
+    store(lanes);
+    copy_few<width / 2>(lanes, count, to);
+  }
+
   [[gnu::always_inline]] T sum() const {
     Raw total = raw + swapped<width / 2>(raw);
     if constexpr (width > 4) total += swapped<2>(total);
@@ -57,6 +78,16 @@ struct Pack {
   [[gnu::always_inline]] Pack operator/(Pack b) const { return {raw / b.raw}; }
 
   [[gnu::always_inline]] static Raw larger_of(Raw a, Raw b) { return a < b ? b : a; }
+
+  /// The mask that selects the first `count` lanes, in the type that the built-in functions take.
+  [[gnu::always_inline]] static auto first_lanes(Index count) {
+    using Lane = std::conditional_t<sizeof(T) == 4, int, long long>;
+    static constexpr Lane ones_then_zeros[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    using Mask [[gnu::vector_size(32)]] = Lane;
+    Mask mask;
+    __builtin_memcpy(&mask, ones_then_zeros + 8 - count, sizeof mask);
+    return mask;
+  }
 
   /// Exchanges the lanes that are `distance` apart.
   template <int distance>
@@ -137,11 +168,13 @@ template <class T>
 }
 
 template <class T>
-[[gnu::always_inline]] inline Pack<T> biased_power_of_two(Pack<T>& exponent) {
+[[gnu::always_inline]] inline Pack<T> power_of_two(Pack<T>& shifted) {
   using Raw = typename Pack<T>::Raw;
-  const auto whole = __builtin_convertvector(exponent.raw, typename Pack<T>::Bits);
-  exponent.raw = __builtin_convertvector(whole, Raw);
-  return {__builtin_bit_cast(Raw, whole << 23)};
+  using Unsigned [[gnu::vector_size(register_bytes)]] = std::make_unsigned_t<BitsOf<T>>;
+  const auto bits = __builtin_bit_cast(Unsigned, shifted.raw);
+  const auto whole = __builtin_bit_cast(typename Pack<T>::Bits, bits - rounding_shift_bits);
+  shifted.raw = __builtin_convertvector(whole, Raw);
+  return {__builtin_bit_cast(Raw, bits << 23)};
 }
 
 template <class T>
@@ -152,26 +185,37 @@ template <class T>
   return {__builtin_convertvector(bits >> 23, Raw)};
 }
 
-/// One round of a transposition: in each square of 2 · `size` rows and lanes, the two blocks off
-/// the diagonal change places.
-template <int size, class T, int... lane>
-[[gnu::always_inline]] inline void swap_blocks(Pack<T>* rows,
-                                               std::integer_sequence<int, lane...> lanes) {
+/// Interleaves two rows in runs of `run` lanes: `a` gets the first halves of both, and `b` the
+/// second halves. Runs of less than half a register do so within each half of it.
+template <int run, class T, int... lane>
+[[gnu::always_inline]] inline void interleave(Pack<T>& a, Pack<T>& b,
+                                              std::integer_sequence<int, lane...> /*lanes*/) {
+  constexpr int width = Pack<T>::width;
+  constexpr int span = run == width / 2 ? width : width / 2;
+  constexpr auto source = [](int to) {
+    return to / span * span + to % span / (2 * run) * run + to % run + to / run % 2 * width;
+  };
+  const auto first = __builtin_shufflevector(a.raw, b.raw, source(lane)...);
+  b.raw = __builtin_shufflevector(a.raw, b.raw, (source(lane) + span / 2)...);
+  a.raw = first;
+}
+
+/// Interleaves the rows that are `distance` apart.
+template <int run, int distance, class T>
+[[gnu::always_inline]] inline void interleave_rows(Pack<T>* rows) {
   constexpr int width = Pack<T>::width;
 #pragma GCC unroll 8
   for (int i = 0; i < width; ++i) {
-    if ((i & size) != 0) continue;
-    const auto upper = rows[i].raw;
-    const auto lower = rows[i + size].raw;
-    rows[i].raw =
-        __builtin_shufflevector(upper, lower, ((lane & size) != 0 ? width + lane - size : lane)...);
-    rows[i + size].raw =
-        __builtin_shufflevector(upper, lower, ((lane & size) != 0 ? width + lane : lane + size)...);
+    if ((i & distance) == 0)
+      interleave<run>(rows[i], rows[i + distance], std::make_integer_sequence<int, width>{});
   }
-  if constexpr (size > 1) swap_blocks<size / 2>(rows, lanes);
 }
 
+/// Each of these shuffles is one instruction.
 template <class T>
 [[gnu::always_inline]] inline void transpose_packs(Pack<T>* rows) {
-  swap_blocks<Pack<T>::width / 2>(rows, std::make_integer_sequence<int, Pack<T>::width>{});
+  constexpr int half = Pack<T>::width / 2;
+  interleave_rows<half, half>(rows);
+  if constexpr (half == 4) interleave_rows<1, 2>(rows);
+  interleave_rows<1, 1>(rows);
 }
