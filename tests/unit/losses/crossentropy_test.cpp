@@ -67,6 +67,8 @@ TEST_CASE("going to the logits changes neither the loss nor the gradient of the 
   };
   const tt::SparseCategoricalCrossentropy sparse({.label_smoothing = 0.1});
   check(after_softmax(sparse), sparse, Doubles({3, 2}, {0, 4, 1, 1, 3, 2}));
+  const tt::SparseCategoricalCrossentropy unsmoothed;
+  check(after_softmax(unsmoothed), unsmoothed, Doubles({3, 2}, {0, 4, 1, 1, 3, 2}));
   check(after_softmax(tt::CategoricalCrossentropy()), tt::CategoricalCrossentropy(), soft);
   check(after_softmax(tt::CategoricalFocalCrossentropy()), tt::CategoricalFocalCrossentropy(),
         soft);

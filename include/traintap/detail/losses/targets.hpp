@@ -54,6 +54,17 @@ void check_binary_targets(const char* loss, const Var<T>& y_true, const Var<T>& 
        "SparseCategoricalCrossentropy for more.");
 }
 
+/// Throws unless there is one label for each distribution of the predictions.
+template <class T>
+void check_one_label_each(const char* loss, const Var<T>& y_true, const Var<T>& y_pred) {
+  const Shape& labels = node_of(y_true).shape;
+  const Shape& shape = node_of(y_pred).shape;
+  if (labels == shape.without(-1) || labels == shape.with(-1, 1)) return;
+  Operation<T>(loss, {}, y_true)
+      .fail("y_true has shape ", labels, " but y_pred has ", shape, ".\nGive labels of shape ",
+            shape.without(-1), ", or use CategoricalCrossentropy for one-hot targets.");
+}
+
 /// Throws unless the predictions have a last axis of at least two classes.
 template <class T>
 void check_has_classes(const char* loss, const Var<T>& y_pred) {

@@ -13,17 +13,13 @@ namespace traintap::detail {
 /// Turns class indices into smoothed one-hot targets of the predictions' `shape`. A label equal to
 /// `ignored` becomes all zeros, and the other targets are scaled up so that the mean over all
 /// real labels equals the mean over those that count. Where `real`, which may be null, is 0, the
-/// label is padding and may be any number. No gradient passes.
+/// label is padding and may be any number. No gradient passes. The caller checks the shapes.
 template <class T>
 Var<T> label_distributions(const char* loss, const Var<T>& y_true, const Shape& shape,
                            double smoothing, const std::optional<Count>& ignored,
                            const TapeNode<T>* real) {
   Operation<T> op(loss, {}, y_true);
   const TapeNode<T>& labels = op.input(0);
-  if (labels.shape != shape.without(-1) && labels.shape != shape.with(-1, 1)) {
-    op.fail("y_true has shape ", labels.shape, " but y_pred has ", shape, ".\nGive labels of ",
-            "shape ", shape.without(-1), ", or use CategoricalCrossentropy for one-hot targets.");
-  }
   const Index classes = shape[-1];
   const Index count = labels.size();
   const auto is_used = [&](Index i) {
