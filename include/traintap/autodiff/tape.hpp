@@ -107,7 +107,7 @@ class Tape {
 
   Var<T> var(detail::TapeNode<T>& node) const;
 
-  std::shared_ptr<detail::Recording<T>> recording_;
+  detail::Recording<T>* recording_;
   TapeOptions options_;
 };
 

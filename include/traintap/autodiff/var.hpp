@@ -106,9 +106,8 @@ class Var {
  private:
   friend detail::VarAccess;
 
-  Var(std::shared_ptr<detail::Recording<T>> recording, detail::TapeNode<T>& node,
-      std::uint64_t generation)
-      : recording_(std::move(recording)), node_(&node), generation_(generation) {}
+  Var(detail::Recording<T>* recording, detail::TapeNode<T>& node, std::uint64_t generation)
+      : recording_(recording), node_(&node), generation_(generation) {}
 
   static Var negate(const Operand& a);
   static Var add(const Operand& a, const Operand& b);
@@ -124,7 +123,7 @@ class Var {
 
   [[noreturn, gnu::cold]] void throw_unusable() const;
 
-  std::shared_ptr<detail::Recording<T>> recording_;
+  detail::Recording<T>* recording_ = nullptr;
   detail::TapeNode<T>* node_ = nullptr;
   std::uint64_t generation_ = 0;
 };

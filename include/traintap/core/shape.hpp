@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <initializer_list>
 #include <iterator>
 #include <ostream>
@@ -28,7 +29,9 @@ class Shape {
   Shape() = default;
 
   /// From the lengths: `Shape{32, 10}`.
-  Shape(std::initializer_list<Count> lengths) : Shape(lengths.begin(), lengths.end()) {}
+  constexpr Shape(std::initializer_list<Count> lengths) {
+    for (const Count length : lengths) push_back(length);
+  }
 
   /// From a range of lengths.
   template <std::input_iterator Iterator>
@@ -48,11 +51,14 @@ class Shape {
   const Index* end() const { return lengths_.data() + rank_; }
 
   /// The length of `axis`.
-  Index operator[](Index axis) const { return lengths_[detail::to_size(resolve(axis, "Shape"))]; }
+  [[gnu::always_inline]] Index operator[](Index axis) const {
+    return begin()[resolve(axis, "Shape")];
+  }
 
   /// The product of the lengths of axes `from` to `to`, the latter excluded. Neither may be
   /// negative. Without arguments, it is the number of elements.
   Index elements(Index from = 0, Index to = max_rank) const {
+    if (from == 0 && to == max_rank) return static_cast<Index>(elements_);
     Index product = 1;
     for (Index axis = from; axis < std::min(to, rank_); ++axis) product *= begin()[axis];
     return product;
@@ -60,21 +66,24 @@ class Shape {
 
   /// Turns an axis that may be negative into one counted from the front. If there is no such axis,
   /// the error names `operation`.
-  Index resolve(Index axis, std::string_view operation) const {
+  [[gnu::always_inline]] Index resolve(Index axis, std::string_view operation) const {
     if (axis < -rank_ || axis >= rank_) throw_bad_axis(axis, operation);
     return axis < 0 ? axis + rank_ : axis;
   }
 
   /// Adds a last axis. More than `max_rank` axes are an error.
-  void push_back(Index length) {
+  constexpr void push_back(Index length) {
     if (rank_ == max_rank) throw_too_many_axes();
     lengths_[detail::to_size(rank_++)] = length;
+    elements_ *= static_cast<std::uint64_t>(length);
   }
 
   /// A copy with another length on `axis`.
   Shape with(Index axis, Index length) const {
     Shape result = *this;
     result.lengths_[detail::to_size(resolve(axis, "Shape"))] = length;
+    result.elements_ = 1;
+    for (const Index each : result) result.elements_ *= static_cast<std::uint64_t>(each);
     return result;
   }
 
@@ -114,6 +123,9 @@ class Shape {
 
   std::array<Index, max_rank> lengths_{};
   Index rank_ = 0;
+  /// The product of the lengths, which every operation asks for. It is unsigned so that it may
+  /// wrap.
+  std::uint64_t elements_ = 1;
 };
 
 }  // namespace traintap

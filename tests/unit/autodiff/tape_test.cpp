@@ -25,6 +25,21 @@ TEST_CASE("a Var is an error after its step, while its value lives on") {
   CHECK_THAT(value, Holds({1, 2}, {2, 4}));
 }
 
+TEST_CASE("a Var of a destroyed tape is not taken for one of a newer tape") {
+  V kept;
+  {
+    TapeRig rig;
+    kept = rig.variable({1, 2}, {1, 2});
+  }
+  for (int tapes = 0; tapes < 3; ++tapes) {
+    TapeRig rig;
+    for (int steps = 0; steps < 3; ++steps, rig.tape.begin()) {
+      rig.variable({1, 2}, {5, 6});
+      CHECK_THAT(error_of([&] { kept.value(); }), Says("after its step"));
+    }
+  }
+}
+
 TEST_CASE("values of two tapes do not mix") {
   TapeRig first;
   TapeRig second;

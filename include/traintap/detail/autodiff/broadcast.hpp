@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "traintap/detail/autodiff/operation.hpp"
+#include "traintap/detail/ops/sum_lanes.hpp"
 
 namespace traintap::detail {
 
@@ -27,107 +28,85 @@ void check_rows_align(const Operation<T>& op, const TapeNode<T>& a, const TapeNo
             "pass values that differ by row as an extra field of the data.");
 }
 
-/// Pairs each element of a result with the elements of `N` operands, by NumPy's rules.
-template <std::size_t N>
-class Broadcast {
- public:
-  /// A row-major position in each operand.
-  using Places = std::array<Index, N>;
-
-  /// The shape that the first `N` inputs of `op` broadcast to. It is an error if there is none.
-  template <class T>
-  static Shape result_shape(const Operation<T>& op) {
-    Shape result = op.input(0).shape;
-    for (Index i = 1; i < Index{N}; ++i) {
-      for (Index j = 0; j < i; ++j) {
-        check_rows_align(op, op.input(j), op.input(i));
-        check_rows_align(op, op.input(i), op.input(j));
-      }
-      result = join_shapes(op, result, op.input(i).shape);
+template <class T>
+Shape join_shapes(const Operation<T>& op, const Shape& a, const Shape& b) {
+  if (a == b) return a;
+  Shape result = a.rank() >= b.rank() ? a : b;
+  for (Index axis = -1; axis >= -std::min(a.rank(), b.rank()); --axis) {
+    if (a[axis] != b[axis] && a[axis] != 1 && b[axis] != 1) {
+      op.fail("shapes ", a, " and ", b, " do not broadcast. Counted from the right, the lengths ",
+              "of each axis must be equal or 1.");
     }
-    return result;
+    result = result.with(axis, a[axis] == 1 ? b[axis] : a[axis]);
   }
+  return result;
+}
 
-  /// The axes of the result that are row axes in any operand.
-  template <class T>
-  static RowAxes result_rows(const Operation<T>& op, const Shape& result) {
-    RowAxes axes = no_rows;
-    for (Index i = 0; i < Index{N}; ++i) {
-      axes |= op.input(i).row_axes << (result.rank() - op.input(i).shape.rank());
+/// `op.output` in the shape that its first `count` inputs broadcast to, by NumPy's rules. It is an
+/// error if there is none. An axis of the result runs over the rows if it does so in any input.
+template <class T>
+T* broadcast_output(Operation<T>& op, Index count) {
+  Shape shape = op.input(0).shape;
+  for (Index i = 1; i < count; ++i) {
+    for (Index j = 0; j < i; ++j) {
+      check_rows_align(op, op.input(j), op.input(i));
+      check_rows_align(op, op.input(i), op.input(j));
     }
-    return axes;
+    shape = join_shapes(op, shape, op.input(i).shape);
   }
+  RowAxes axes = no_rows;
+  for (Index i = 0; i < count; ++i)
+    axes |= op.input(i).row_axes << (shape.rank() - op.input(i).shape.rank());
+  return op.output(shape, axes);
+}
 
-  /// `source` is an `Operation` or a `Backward`. Neighbouring axes that every operand treats alike
-  /// become one, so that the innermost loop is as long as it can be.
-  template <class Source>
-  Broadcast(const Source& source, const Shape& result) : size_(result.elements()) {
-    Places covered;
-    covered.fill(1);
-    for (Index axis = -1; axis >= -result.rank(); --axis) {
-      if (result[axis] == 1) continue;
-      Places strides{};
-      bool continues = rank_ > 0;
-      for (std::size_t n = 0; n < N; ++n) {
-        const Shape& shape = source.input(static_cast<Index>(n)).shape;
-        if (-axis <= shape.rank() && shape[axis] != 1) strides[n] = covered[n];
-        if (strides[n] != 0) covered[n] *= result[axis];
-        continues = continues && (strides[n] == 0) == (strides_[rank_ - 1][n] == 0);
-      }
-      if (!continues) strides_[rank_++] = strides;
-      lengths_[rank_ - 1] = continues ? lengths_[rank_ - 1] * result[axis] : result[axis];
+/// How an array is repeated to fill a larger shape: along one run of neighbouring axes after the
+/// other, from the innermost to the outermost.
+struct Repetitions {
+  std::array<Lanes, Shape::max_rank> steps;
+  std::size_t count = 0;
+
+  Repetitions(const Shape& from, const Shape& to) {
+    bool continues = false;
+    for (Index axis = to.rank() - 1; axis >= 0; --axis) {
+      if (to[axis] == 1) continue;
+      const Index own = axis - (to.rank() - from.rank());
+      const bool repeats = own < 0 || from[own] == 1;
+      if (repeats && !continues) steps[count++] = {from.elements(0, own), 1, to.elements(axis + 1)};
+      if (repeats) steps[count - 1].length *= to[axis];
+      continues = repeats;
     }
   }
-
-  /// Calls `visit(i, places)` for each element `i` of the result, in order.
-  template <class Visit>
-  void each(Visit visit) const {
-    const Index run = rank_ > 0 ? lengths_[0] : 1;
-    const Index runs = rank_ > 1 ? lengths_[1] : 1;
-    const Places step = strides_[0];
-    const Places run_step = strides_[1];
-    std::array<Index, Shape::max_rank> counters{};
-    Places start{};
-    for (Index i = 0; i < size_;) {
-      // The two innermost axes, which are all that most operations have, count in registers.
-      Places run_start = start;
-      for (Index k = 0; k < runs; ++k) {
-        Places places = run_start;
-        for (const Index end = i + run; i < end; ++i) {
-          visit(i, places);
-          for (std::size_t n = 0; n < N; ++n) places[n] += step[n];
-        }
-        for (std::size_t n = 0; n < N; ++n) run_start[n] += run_step[n];
-      }
-      for (std::size_t axis = 2; axis < rank_; ++axis) {
-        const bool wraps = ++counters[axis] == lengths_[axis];
-        const Index moved = wraps ? 1 - lengths_[axis] : 1;
-        for (std::size_t n = 0; n < N; ++n) start[n] += moved * strides_[axis][n];
-        if (!wraps) break;
-        counters[axis] = 0;
-      }
-    }
-  }
-
- private:
-  template <class T>
-  static Shape join_shapes(const Operation<T>& op, const Shape& a, const Shape& b) {
-    Shape result = a.rank() >= b.rank() ? a : b;
-    for (Index axis = -1; axis >= -std::min(a.rank(), b.rank()); --axis) {
-      if (a[axis] != b[axis] && a[axis] != 1 && b[axis] != 1) {
-        op.fail("shapes ", a, " and ", b, " do not broadcast. Counted from the right, the lengths ",
-                "of each axis must be equal or 1.");
-      }
-      result = result.with(axis, a[axis] == 1 ? b[axis] : a[axis]);
-    }
-    return result;
-  }
-
-  Index size_;
-  std::size_t rank_ = 0;
-  /// The innermost axis comes first.
-  std::array<Index, Shape::max_rank> lengths_{};
-  std::array<Places, Shape::max_rank> strides_{};
 };
+
+/// The numbers of input `i`, repeated to the shape of the output. They last to the end of the step.
+template <class T>
+const T* broadcast_input(Operation<T>& op, Index i) {
+  const T* values = op.input(i).data;
+  if (op.input(i).size() == op.result().size()) return values;
+  const Repetitions repetitions(op.input(i).shape, op.result().shape);
+  for (std::size_t step = 0; step < repetitions.count; ++step) {
+    const Lanes& lanes = repetitions.steps[step];
+    T* repeated = op.scratch(lanes.count() * lanes.length);
+    fill_lanes(values, lanes, repeated);
+    values = repeated;
+  }
+  return values;
+}
+
+/// Gives input `i` the sum of the `terms` that came from each of its numbers. There is a term for
+/// each element of the result.
+template <class T>
+void sum_gradient_terms(Backward<T>& back, Index i, const T* terms,
+                        const typename Backward<T>::Target& to) {
+  const Repetitions repetitions(back.input(i).shape, back.result().shape);
+  for (std::size_t step = repetitions.count; step-- > 0;) {
+    const Lanes& lanes = repetitions.steps[step];
+    T* sums = step == 0 && !to.accumulate ? to.data : back.scratch(lanes.count());
+    sum_lanes(terms, lanes, sums);
+    terms = sums;
+  }
+  if (to.accumulate) TRAINTAP_KERNEL(add(terms, back.input(i).size(), to.data));
+}
 
 }  // namespace traintap::detail

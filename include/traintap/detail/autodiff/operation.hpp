@@ -20,7 +20,7 @@ namespace traintap::detail {
 /// The library's access to the node and the recording behind a `Var`.
 struct VarAccess {
   template <class T>
-  static Var<T> make(const std::shared_ptr<Recording<T>>& recording, TapeNode<T>& node) {
+  static Var<T> make(Recording<T>* recording, TapeNode<T>& node) {
     return {recording, node, recording->generation};
   }
   template <class T>
@@ -31,23 +31,28 @@ struct VarAccess {
     return *var.node_;
   }
   template <class T>
-  static const std::shared_ptr<Recording<T>>& recording(const Var<T>& var) {
+  static Recording<T>* recording(const Var<T>& var) {
     node(var);  // throws if the step is over
+    return var.recording_;
+  }
+  /// The same for a `Var` that is known to be of a present step.
+  template <class T>
+  static Recording<T>* owner(const Var<T>& var) {
     return var.recording_;
   }
 };
 
 /// The node behind `var`. It is an error if its step is over.
 template <class T>
-TapeNode<T>& node_of(const Var<T>& var) {
+[[gnu::always_inline]] inline TapeNode<T>& node_of(const Var<T>& var) {
   return VarAccess::node(var);
 }
 
 /// The node for `var` in `recording`: its own or, if it is another tape's, one with its numbers.
 template <class T>
-TapeNode<T>& node_in(Recording<T>& recording, const Var<T>& var) {
-  return VarAccess::recording(var).get() == &recording ? node_of(var)
-                                                       : recording.add_copy(node_of(var));
+inline TapeNode<T>& node_in(Recording<T>& recording, const Var<T>& var) {
+  TapeNode<T>& node = node_of(var);
+  return VarAccess::owner(var) == &recording ? node : recording.add_copy(node);
 }
 
 /// Records one operation. Check the inputs, fill `output`, and `finish` with the backward pass:
@@ -60,23 +65,20 @@ TapeNode<T>& node_in(Recording<T>& recording, const Var<T>& var) {
 template <class T>
 class Operation {
  public:
-  /// `name` must be a literal. The first input must outlive this object.
+  /// `name` must be a literal.
   template <class... More>
   Operation(const char* name, SourceLocation where, const Var<T>& first, const More&... more)
       : recording_(VarAccess::recording(first)), node_(recording_->add(name, where, no_rows)) {
-    node_.shape = Shape{0};  // what a reader of the tape finds if a check throws
+    node_.shape = no_elements;  // what a reader of the tape finds if a check throws
     add_input(first);
     (add_input(more), ...);
   }
 
   /// Adds one more input, and returns its index.
   Index add_input(const Var<T>& var) {
-    if (VarAccess::recording(var) != recording_) {
-      fail(
-          "its operands belong to different steps. Carry numbers between steps as "
-          "constant(var.value()).");
-    }
-    node_.inputs.push_back(&node_of(var));
+    TapeNode<T>* node = &node_of(var);
+    if (VarAccess::owner(var) != recording_) throw_other_step();
+    node_.inputs.push_back(node);
     return std::ssize(node_.inputs) - 1;
   }
 
@@ -88,6 +90,7 @@ class Operation {
   }
 
   const TapeNode<T>& input(Index i) const { return *node_.inputs[to_size(i)]; }
+  const TapeNode<T>& result() const { return node_; }
   const Recording<T>& recording() const { return *recording_; }
 
   /// The result's memory, to be filled.
@@ -155,13 +158,18 @@ class Operation {
   }
 
  private:
+  [[noreturn, gnu::cold, gnu::noinline]] void throw_other_step() const {
+    fail("its operands belong to different steps. Carry numbers between steps as ",
+         "constant(var.value()).");
+  }
+
   [[noreturn, gnu::cold, gnu::noinline]] void throw_at_node(
       std::initializer_list<Printable> parts) const {
     const std::string layer = node_.layer ? str_cat(" in layer \"", *node_.layer, '"') : "";
     detail::fail(node_.operation, layer, node_.where, ": ", format_message(parts));
   }
 
-  const std::shared_ptr<Recording<T>>& recording_;
+  Recording<T>* recording_;
   TapeNode<T>& node_;
 };
 

@@ -62,8 +62,8 @@ struct RowMeasures {
   Tensor<T> norms, noise_scale, variance, signal;
 };
 
-/// The nodes of one step, in the order they were computed, and their names. A `Tape` owns one, and
-/// each `Var` shares it, so that a `Var` used too late finds out rather than dangles.
+/// The nodes of one step, in the order they were computed, and their names. A `Tape` borrows one
+/// from the `RecordingPool`.
 template <class T>
 class Recording {
  public:
@@ -96,6 +96,8 @@ class Recording {
   RowMeasures<T> row_measures;
   /// Memory for a forward pass's list of results, which lasts from step to step.
   std::vector<Var<T>> spare_list;
+  /// For the `RecordingPool`.
+  Recording* next_spare = nullptr;
 
   std::span<const std::unique_ptr<TapeNode<T>>> nodes() const {
     return {nodes_.data(), node_count_};
@@ -155,6 +157,12 @@ class Recording {
 
   /// Null if this step has not used `weight`.
   TapeNode<T>* node_for(const Weight<T>& weight) const {
+    if (weights.size() <= 8) {  // faster than the index
+      for (TapeNode<T>* node : weights) {
+        if (node->weight == data_of(weight)) return node;
+      }
+      return nullptr;
+    }
     const std::size_t position = weight_index_.find(AddressKey(data_of(weight).get()));
     return position != no_position ? weights[position] : nullptr;
   }
@@ -219,7 +227,7 @@ class Recording {
     sealed = true;
     for (TapeNode<T>* node : weights) {
       if (node->watched) continue;
-      node->borrowed = {};
+      node->borrowed.reset();
       node->data = nullptr;
     }
   }
@@ -234,7 +242,7 @@ class Recording {
     ++generation;
     layer = nullptr;
     loss = nullptr;
-    row_ids = {};
+    TensorAccess::clear(row_ids);
     forward_rows = -1;
     row_measures.has_norms = row_measures.has_noise = false;
     sealed = has_masks = false;

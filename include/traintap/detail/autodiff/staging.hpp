@@ -36,6 +36,7 @@ class Staging {
 
   /// Null if nothing is staged for `weight`.
   const Tensor<T>* find(const Weight<T>& weight) const {
+    if (index_.size() == 0) return nullptr;
     const std::size_t position = index_.find(AddressKey(data_of(weight).get()));
     return position != no_position ? &entries_[position].value : nullptr;
   }

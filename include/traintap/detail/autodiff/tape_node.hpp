@@ -146,11 +146,11 @@ struct TapeNode {
 
   /// Forgets the step and keeps the memory.
   void clear() {
-    borrowed = {};
-    kept.reset();
+    borrowed.reset();
+    if (kept) kept.reset();
+    if (weight) weight.reset();
+    if (model) model.reset();
     inputs.clear();
-    weight.reset();
-    model.reset();
     padding_mask = nullptr;
     backward = split = nullptr;
     activation = OutputActivation::none;

@@ -12,7 +12,7 @@ namespace traintap::detail {
 template <class T>
 Var<T> to_var(const Operand<T>& operand, const Var<T>& sibling) {
   if (operand.var() != nullptr) return *operand.var();
-  const auto& recording = VarAccess::recording(sibling);
+  Recording<T>* recording = VarAccess::recording(sibling);
   const Constant* constant = operand.constant();
   TapeNode<T>& node = recording->add("constant", operand.where(), no_rows);
   node.shape = constant != nullptr ? constant->shape() : Shape{};

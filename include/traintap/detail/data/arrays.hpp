@@ -28,6 +28,7 @@ class RowCursor {
   RowCursor(Index first, Index count, const Pass& pass)
       : first_(first), count_(count), batch_size_(pass.batch_size) {
     if (pass.shuffle) order_ = pass.random.permutation(count);
+    if (first == 0) return;
     for (Index& place : order_) place += first;
   }
 

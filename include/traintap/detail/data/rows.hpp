@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <numeric>
+#include <span>
 
 #include "traintap/core/batch.hpp"
 #include "traintap/detail/kernels/copy_few.hpp"
+#include "traintap/detail/support/tensor_access.hpp"
 
 // Copies chosen rows. The ids and all fields go through the same calls, so they stay aligned.
 namespace traintap::detail {
@@ -28,18 +30,30 @@ void copy_row(const T* from, Index width, T* to) {
   std::copy_n(from, width, to);
 }
 
+/// `overwrite` for `count` rows of an array of that `shape`. The batch before nearly always had the
+/// same shape, and to see that is faster than to make it again.
+template <class T>
+T* overwrite_rows(Tensor<T>& out, const Shape& shape, Index count) {
+  const Shape& before = out.shape();
+  bool is_same = before.rank() == shape.rank() && before[0] == count;
+  for (Index axis = 1; is_same && axis < shape.rank(); ++axis)
+    is_same = before.begin()[axis] == shape.begin()[axis];
+  return is_same ? overwrite(out, before) : overwrite(out, shape.with(0, count));
+}
+
 /// Fills `out` with the chosen rows of `values`, which is a row-major array of the given `shape`.
 template <class T>
 void copy_rows(const T* values, const Shape& shape, const RowChoice& rows, Tensor<T>& out) {
   const Index width = shape.elements(1);
-  T* target = overwrite(out, shape.with(0, rows.count));
+  T* target = overwrite_rows(out, shape, rows.count);
   if (rows.places == nullptr) {
     std::copy_n(values + rows.first * width, rows.count * width, target);
   } else if (width == 1) {
     for (Index i = 0; i < rows.count; ++i) target[i] = values[rows.places[i]];
   } else {
-    for (Index i = 0; i < rows.count; ++i) {
-      copy_row(values + rows.places[i] * width, width, target + i * width);
+    for (const Index place : std::span(rows.places, to_size(rows.count))) {
+      copy_row(values + place * width, width, target);
+      target += width;
     }
   }
 }
@@ -47,7 +61,7 @@ void copy_rows(const T* values, const Shape& shape, const RowChoice& rows, Tenso
 /// Fills `out` with the ids of the chosen rows. If no ids are `given`, a row's id is its position.
 inline void copy_ids(const Tensor<Index>& given, const RowChoice& rows, Tensor<Index>& out) {
   if (given.size() > 0) return copy_rows(given.data(), given.shape(), rows, out);
-  Index* ids = overwrite(out, Shape{rows.count});
+  Index* ids = overwrite_rows(out, no_elements, rows.count);
   if (rows.places == nullptr) {
     std::iota(ids, ids + rows.count, rows.first);
   } else {

@@ -99,14 +99,8 @@ class HookDriver {
     enter(Stage::before_loss, &Callback<T>::on_batch_begin);
   }
 
-  void publish(Offers values) {
-    for (const Offer& offer : values) {
-      if (wants(offer.name())) {
-        run_.published.set(offer.name(), offer.array());
-      } else {
-        run_.published.decline(offer.name());
-      }
-    }
+  [[gnu::always_inline]] void publish(Offers values) {
+    for (const Offer& offer : values) publish_one(offer);
   }
 
   void loss(double value, Offers values = {}) {
@@ -222,6 +216,14 @@ class HookDriver {
   }
 
  private:
+  [[gnu::noinline]] void publish_one(const Offer& offer) {
+    if (wants(offer.name())) {
+      run_.published.set(offer.name(), offer.array());
+    } else {
+      run_.published.decline(offer.name());
+    }
+  }
+
   template <class Hook>
   void enter(Stage stage, Hook batch_hook) {
     stage_ = stage;

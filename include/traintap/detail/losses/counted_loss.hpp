@@ -65,7 +65,7 @@ struct CountedLoss {
 template <class T>
 CountedLoss<T> counted_loss(const Recording<T>& recording, const Var<T>& values,
                             const TapeNode<T>* weights, std::string_view output) {
-  if (VarAccess::recording(values).get() != &recording) return {};  // its nodes could dangle
+  if (VarAccess::recording(values) != &recording) return {};  // its nodes could dangle
   const TapeNode<T>* labels = label_mask(recording, output);
   const Index rank = node_of(values).shape.rank();
   const bool weighs_parts =

@@ -51,9 +51,9 @@ template <class T>
        input.row_shape.with_rows(shape.rank() > 0 ? shape[0] : 1), ".");
 }
 
+/// For `values` whose rows do not fit the input as they are.
 template <class T>
 Tensor<T> shaped_input(const Vertex& input, const Tensor<T>& values) {
-  if (rows_fit(values.shape(), input.row_shape)) return values;
   Tensor<T> column = with_trailing_axis(values, input.row_shape);
   if (!rows_fit(column.shape(), input.row_shape)) throw_wrong_shape(input, values.shape());
   return column;
@@ -92,14 +92,22 @@ void for_each_field(const Graph<T>& graph, const Batch<T>& batch, Use use) {
       fail("model: field \"", name, "\" has shape ", values.shape(), " but the batch has ",
            batch.size(), " row ids. Every field needs one row for each id.");
     }
-    const Vertex* output = vertex_for(name, value_name::y_true, graph.outputs);
     if (is_within(name, value_name::x)) {
       const Vertex* input = vertex_for(name, value_name::x, graph.inputs);
       if (input == nullptr || ++inputs_fed > graph.inputs.size()) throw_wrong_inputs(graph, batch);
-      use(input->value_name, shaped_input(*input, values));
-    } else if (output != nullptr) {
-      use(graph.outputs.size() == 1 ? value_name::y_true : std::string_view(name),
-          shaped_target(graph, batch, values, output->row_shape));
+      if (rows_fit(values.shape(), input->row_shape)) {
+        use(input->value_name, values);
+      } else {
+        use(input->value_name, shaped_input(*input, values));
+      }
+    } else if (const Vertex* output = vertex_for(name, value_name::y_true, graph.outputs)) {
+      const std::string_view target =
+          graph.outputs.size() == 1 ? value_name::y_true : std::string_view(name);
+      if (values.shape().rank() != output->row_shape.rank()) {
+        use(target, values);
+      } else {
+        use(target, shaped_target(graph, batch, values, output->row_shape));
+      }
     } else if (is_child(name, value_name::sample_weight) &&
                (graph.outputs.size() == 1 ||
                 !vertex_for(name, value_name::sample_weight, graph.outputs))) {

@@ -13,6 +13,7 @@
 #include "traintap/detail/model/attach_mask.hpp"
 #include "traintap/detail/model/feed.hpp"
 #include "traintap/detail/model/graph.hpp"
+#include "traintap/detail/support/name_matching.hpp"
 #include "traintap/detail/support/seed_branches.hpp"
 #include "traintap/detail/value_names.hpp"
 
@@ -54,15 +55,16 @@ template <class T>
 template <class T>
 Var<T> fed_input(const Graph<T>& graph, const Vertex& input, const std::vector<Var<T>>& values,
                  const Tape<T>& tape) {
-  Var<T> value = tape[input.value_name];
-  const Shape& shape = node_of(value).shape;
+  TapeNode<T>* node = recording_of(tape).values.find(input.value_name);
+  if (node == nullptr) fail_unknown("step", "value", input.value_name, tape.names());
+  const Shape& shape = node->shape;
   if (!rows_fit(shape, input.row_shape)) throw_wrong_shape(input, shape);
   // It is no error yet, because a layer of the user's may combine such inputs.
   if (!values.empty() && shape[0] != node_of(values.front()).shape[0] &&
       recording_of(tape).first_time(TapeWarning::unequal_rows)) {
     warn(unequal_rows(graph, recording_of(tape)));
   }
-  return value;
+  return var_of(tape, *node);
 }
 
 template <class T>

@@ -33,4 +33,17 @@ void sum_lanes(const T* in, const Lanes& lanes, T* out) {
   }
 }
 
+/// Fills each lane of `out` with its number in `in`.
+template <class T>
+void fill_lanes(const T* in, const Lanes& lanes, T* out) {
+  const auto [outer, length, inner] = lanes;
+  if (inner == 1) return TRAINTAP_KERNEL(repeat_each(in, outer, length, out));
+  const Index size = length * inner;
+  for (Index block = 0; size > 0 && block < outer; ++block, in += inner, out += size) {
+    std::copy_n(in, inner, out);
+    for (Index done = inner; done < size; done *= 2)
+      std::copy_n(out, std::min(done, size - done), out + done);
+  }
+}
+
 }  // namespace traintap::detail

@@ -62,11 +62,12 @@ Var<T> weighted_mean(const Var<T>& values, const Var<T>* weights) {
   }
   *op.output({}, no_rows) = static_cast<T>(total / static_cast<double>(count));
   return op.finish([count, run, factors](Backward<T>& back) {
-    T* to = back.accumulator(0);
+    const auto to = back.target(0);
     const T each = *back.gradient() / static_cast<T>(count);
-    for (Index i = 0, at = 0; to != nullptr && at < count; ++i, at += run) {
+    for (Index i = 0, at = 0; to.data != nullptr && at < count; ++i, at += run) {
       const T gradient = factors != nullptr ? each * factors[i] : each;
-      for (Index j = at; j < at + run; ++j) to[j] += gradient;
+      for (Index j = at; j < at + run; ++j)
+        to.data[j] = (to.accumulate ? to.data[j] : 0) + gradient;
     }
   });
 }

@@ -46,9 +46,11 @@ class OptimizerState {
   /// selected. Without a `step`, all that has been collected is due. All that can allocate happens
   /// here, before any weight changes.
   std::span<const Update<T>> prepare(std::span<Weight<T>* const> weights, Recording<T>* step) {
-    updates_.clear();
-    slot_data_.clear();
-    slot_data_.reserve(weights.size() * slots_.size());
+    if (updates_.size() < weights.size()) {
+      updates_.resize(weights.size());
+      slot_data_.resize(weights.size() * slots_.size());
+    }
+    std::size_t count = 0;
     batches_due_ = step != nullptr ? accumulation_steps_ : 1;
     if (step != nullptr) latest_rate_ = learning_rate;
     for (std::size_t i = 0; i < weights.size(); ++i) {
@@ -58,17 +60,19 @@ class OptimizerState {
       if (accumulates_) gradient = accumulate(weight, gradient, step, own);
       if (gradient == nullptr) continue;
       if (own.slots.size() < slots_.size()) add_slots(own);
-      for (Tensor<T>& slot : own.slots) slot_data_.push_back(modify(slot));
-      updates_.push_back({.size = weight.value().size(),
-                          .weight = weight.modify(),
-                          .gradient = gradient,
-                          .slots = std::span(slot_data_).last(slots_.size()),
-                          .learning_rate = latest_rate_,
-                          .iteration = own.updates + 1,
-                          .name = weight.name()});
+      const std::span slots(slot_data_.data() + i * slots_.size(), slots_.size());
+      for (std::size_t j = 0; j < slots.size(); ++j) slots[j] = modify(own.slots[j]);
+      updates_[count++] = {.size = weight.value().size(),
+                           .weight = weight.modify(),
+                           .gradient = gradient,
+                           .slots = slots,
+                           .learning_rate = latest_rate_,
+                           .iteration = own.updates + 1,
+                           .name = weight.name()};
     }
-    clipping_.apply(updates_);
-    return updates_;
+    const std::span due(updates_.data(), count);
+    clipping_.apply(due);
+    return due;
   }
 
   /// Call this when the prepared updates have been applied.

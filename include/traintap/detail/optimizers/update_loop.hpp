@@ -14,6 +14,7 @@ template <class Rule>
 void apply_rule(const Rule& rule, Index size) {
   constexpr Index block = 1024;
   constexpr Index cost = 8 * block;
+  if (size <= block) return TRAINTAP_KERNEL(update(rule, 0, size));
   parallel_for(divide_up(size, block), cost, [&](Index first, Index last, Index /*part*/) {
     TRAINTAP_KERNEL(update(rule, first * block, std::min(last * block, size)));
   });

@@ -44,6 +44,11 @@ class Buffer {
     }
   }
 
+  /// Lets go of the bytes.
+  void reset() noexcept {
+    if (header_ != nullptr) *this = {};
+  }
+
   template <class T>
   const T* data() const {
     return header_ == nullptr ? nullptr : bytes<T>();

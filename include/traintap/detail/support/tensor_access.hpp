@@ -8,6 +8,9 @@
 
 namespace traintap::detail {
 
+/// The shape of an empty tensor. Copying it is faster than building it.
+inline constexpr Shape no_elements{0};
+
 /// The library's access to the buffer behind a `Tensor`.
 struct TensorAccess {
   template <class T>
@@ -23,6 +26,11 @@ struct TensorAccess {
     T* data = tensor.buffer_.template overwrite<T>(shape.elements());
     tensor.shape_ = shape;
     return data;
+  }
+  template <class T>
+  static void clear(Tensor<T>& tensor) {
+    tensor.buffer_.reset();
+    tensor.shape_ = no_elements;
   }
   template <class T>
   static T* modify(Tensor<T>& tensor) {

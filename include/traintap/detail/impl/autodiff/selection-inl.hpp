@@ -47,20 +47,6 @@ bool is_not_taken(const TapeNode<T>& where, std::size_t input, Index place) {
 }
 
 template <class T>
-void where_backward(Backward<T>& back) {
-  const Broadcast<3> triples(back, back.result().shape);
-  const T* gradient = back.gradient();
-  const T* condition = back.input(0).data;
-  for (const Index side : {1, 2}) {
-    T* to = back.accumulator(side);
-    if (to == nullptr) continue;
-    triples.each([=](Index i, const auto& at) {
-      if ((condition[at[0]] != 0) == (side == 1)) to[at[to_size(side)]] += gradient[i];
-    });
-  }
-}
-
-template <class T>
 Var<T> record_maximum(const Operand<T>& a, const Operand<T>& b) {
   return elementwise_extreme<std::greater<T>, T>("maximum", a, b, 0.5);
 }
@@ -79,19 +65,22 @@ Var<T> record_clip(const Operand<T>& x, const Operand<T>& low, const Operand<T>&
 template <class T>
 Var<T> record_where(const Operand<T>& condition, const Operand<T>& then,
                     const Operand<T>& otherwise) {
-  using Triples = Broadcast<3>;
   const auto [mask, first, second] = to_vars(condition, then, otherwise);
   Operation<T> op("where", condition.where(), mask, first, second);
-  const Shape shape = Triples::result_shape(op);
-  T* out = op.output(shape, Triples::result_rows(op, shape));
-  const T* masks = op.input(0).data;
-  const T* firsts = op.input(1).data;
-  const T* seconds = op.input(2).data;
-  Triples(op, shape).each([=](Index i, const auto& at) {
-    out[i] = masks[at[0]] != 0 ? firsts[at[1]] : seconds[at[2]];
-  });
+  T* out = broadcast_output(op, 3);
+  const T* masks = broadcast_input(op, 0);
+  const T* firsts = broadcast_input(op, 1);
+  const T* seconds = broadcast_input(op, 2);
+  compute_elements(op.result().size(), out,
+                   [=](Index i) { return masks[i] != 0 ? firsts[i] : seconds[i]; });
   op.mask(is_not_taken<T>);
-  return op.finish([](Backward<T>& back) { where_backward(back); });
+  return op.finish([masks](Backward<T>& back) {
+    for (const Index side : {1, 2}) {
+      pass_terms(back, side, [masks, side, gradient = back.gradient()](Index i) {
+        return (masks[i] != 0) == (side == 1) ? gradient[i] : T(0);
+      });
+    }
+  });
 }
 
 }  // namespace detail

@@ -29,11 +29,15 @@ Var<T> finish_total(Operation<T>& op, Total kind, const Lanes& lanes, T* out) {
     const auto to = back.target(0);
     if (to.data == nullptr) return;
     const T* gradient = back.gradient();
-    if (to.accumulate) {
-      lanes.each_element([=](Index lane, Index i) { to.data[i] += gradient[lane] * factor; });
-    } else {
-      lanes.each_element([=](Index lane, Index i) { to.data[i] = gradient[lane] * factor; });
+    if (factor != 1) {
+      T* scaled = back.scratch(lanes.count());
+      TRAINTAP_KERNEL(scale(gradient, lanes.count(), factor, T(0), scaled));
+      gradient = scaled;
     }
+    const Index count = back.input(0).size();
+    T* terms = to.accumulate ? back.scratch(count) : to.data;
+    fill_lanes(gradient, lanes, terms);
+    if (to.accumulate) TRAINTAP_KERNEL(add(terms, count, to.data));
   });
 }
 

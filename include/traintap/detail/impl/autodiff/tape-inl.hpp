@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,17 +9,18 @@
 #include "traintap/autodiff/tape.hpp"
 #include "traintap/detail/autodiff/operation.hpp"
 #include "traintap/detail/autodiff/recording.hpp"
+#include "traintap/detail/autodiff/recording_pool.hpp"
 #include "traintap/detail/support/name_matching.hpp"
 #include "traintap/detail/value_names.hpp"
 
 namespace traintap {
 
 template <class T>
-Tape<T>::Tape() : recording_(std::make_shared<detail::Recording<T>>()) {}
+Tape<T>::Tape() : recording_(detail::RecordingPool<T>::take()) {}
 
 template <class T>
 Tape<T>::~Tape() {
-  end();
+  detail::RecordingPool<T>::give_back(recording_);
 }
 
 template <class T>
@@ -109,7 +109,7 @@ template <class T>
 Tensor<T> Tape<T>::gradient(const Var<T>& value) {
   detail::TapeNode<T>& node = detail::node_of(value);
   detail::Recording<T>& step = *detail::VarAccess::recording(value);
-  if (&step != recording_.get() && recording_->first_time(detail::TapeWarning::foreign_gradient)) {
+  if (&step != recording_ && recording_->first_time(detail::TapeWarning::foreign_gradient)) {
     detail::warn(
         "gradient: the Var belongs to another tape, so the answer is for that tape's loss. ",
         "Ask the tape that computed it.");

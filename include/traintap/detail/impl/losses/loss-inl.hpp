@@ -74,6 +74,17 @@ void name_label_masks(Recording<T>& recording) {
   }
 }
 
+/// Calls a loss `function` that reads its values by name.
+template <class T, class Function>
+ReducedLoss<T> loss_by_name(Tape<T>& tape, const Function& function) {
+  Recording<T>& recording = recording_of(tape);
+  const Var<T> values = function(LossInputs<T>(tape));
+  ReducedLoss<T> total = reduce_loss(
+      tape, values, {}, recording.has_masks ? mask_that_fits(recording, values) : nullptr);
+  if (recording.has_masks) name_label_masks(recording);
+  return total;
+}
+
 /// The outputs, among a model's several, that get a "loss/<output>".
 template <class T>
 std::vector<std::string> outputs_with_own_loss(const Loss<T>& loss,
@@ -131,18 +142,12 @@ Loss<T>::Loss(std::initializer_list<OutputLoss<T>> losses) {
 template <class T>
 Var<T> Loss<T>::operator()(Tape<T>& tape) const {
   detail::Recording<T>& recording = detail::recording_of(tape);
-  detail::ReducedLoss<T> total;
-  if (by_name_) {
-    const Var<T> values = by_name_(LossInputs<T>(tape));
-    total = detail::reduce_loss(
-        tape, values, {},
-        recording.has_masks ? detail::mask_that_fits(recording, values) : nullptr);
-    if (recording.has_masks) detail::name_label_masks(recording);
-  } else if (shared_ && recording.values.is_current(detail::Role::y_pred)) {
-    total = detail::output_loss(tape, shared_, {}, *recording.values.find(detail::Role::y_pred));
-  } else {
-    total = detail::add_up_outputs(tape, each_, shared_);
-  }
+  const bool has_one_output = shared_ && recording.values.is_current(detail::Role::y_pred);
+  detail::ReducedLoss<T> total =
+      by_name_ ? detail::loss_by_name(tape, by_name_)
+      : has_one_output
+          ? detail::output_loss(tape, shared_, {}, *recording.values.find(detail::Role::y_pred))
+          : detail::add_up_outputs(tape, each_, shared_);
   detail::check_no_double_activation(recording);
   recording.loss_count = total.count;
   for (const auto& term : recording.added_losses)
@@ -158,7 +163,7 @@ Var<T> Loss<T>::operator()(Tape<T>& tape) const {
   if (total.counted.means)
     recording.values.set(detail::value_name::counted_loss, *total.counted.means);
   tape.name(detail::value_name::loss, total.loss);
-  return std::move(total.loss);
+  return total.loss;
 }
 
 }  // namespace traintap
