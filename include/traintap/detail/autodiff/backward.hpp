@@ -82,7 +82,7 @@ class Backward {
  private:
   Target open(Index i, Sweep sweep) {
     TapeNode<T>& node = *node_.inputs[to_size(i)];
-    auto& slot = node.gradient(sweep);
+    const auto slot = node.gradient(sweep);
     T* data = slot.reached ? slot.buffer.template modify<T>(node.size())
                            : slot.buffer.template overwrite<T>(node.size());
     return {data, std::exchange(slot.reached, true)};

@@ -165,7 +165,7 @@ class NonFiniteTrace {
     recording_.sweep(Sweep::diagnosis, [&](TapeNode<T>& node, std::size_t position) {
       for (TapeNode<T>* input : node.inputs) {
         if (spoilers.contains(AddressKey(input))) continue;
-        const auto& slot = input->gradient(Sweep::diagnosis);
+        const auto slot = input->gradient(Sweep::diagnosis);
         if (slot.reached && find_non_finite(slot.buffer.template data<T>(), input->size()) >= 0) {
           spoilers[AddressKey(input)] = position;
         }
@@ -208,7 +208,7 @@ std::optional<Origin<T>> trace_non_finite(Tape<T>& tape) {
         Trace::origin(*loss, "an infinite constant reaches the loss unmasked"));
   }
   for (TapeNode<T>* node : recording.weights) {
-    const auto& slot = node->gradient(Sweep::training);
+    const auto slot = node->gradient(Sweep::training);
     if (!slot.reached || find_non_finite(slot.buffer.template data<T>(), node->size()) < 0)
       continue;
     if (!recording.sealed) return Trace(recording).backward(*node);

@@ -70,7 +70,7 @@ class Operation {
   Operation(const char* name, SourceLocation where, const Var<T>& first, const More&... more)
       : recording_(VarAccess::recording(first)), node_(recording_->add(name, where, no_rows)) {
     node_.shape = no_elements;  // what a reader of the tape finds if a check throws
-    add_input(first);
+    node_.inputs.push_back(&node_of(first));
     (add_input(more), ...);
   }
 

@@ -212,7 +212,7 @@ class Recording {
   Buffer& gradient(TapeNode<T>& node) {
     const Sweep kind = sweep_of(node);
     if (kind == Sweep::complete && !node.swept) complete(node);
-    auto& slot = node.gradient(kind);
+    const auto slot = node.gradient(kind);
     if (!slot.reached) std::fill_n(slot.buffer.template overwrite<T>(node.size()), node.size(), 0);
     slot.reached = true;
     return slot.buffer;
@@ -291,7 +291,7 @@ class Recording {
     sweep(Sweep::complete, [](TapeNode<T>&, std::size_t) {});
     for (const auto& node : nodes()) node->swept = node->in_complete_sweep();
     for (const auto& node : nodes()) {
-      const auto& aside = node->gradient(Sweep::bypassed);
+      const auto aside = node->gradient(Sweep::bypassed);
       if (!aside.reached) continue;
       T* total = gradient(*node).template modify<T>(node->size());
       TRAINTAP_KERNEL(add(aside.buffer.template data<T>(), node->size(), total));

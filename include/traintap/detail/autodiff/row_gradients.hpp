@@ -73,7 +73,7 @@ class RowGradients {
 
   /// Adds the chosen rows' part of the weight's gradient to `sum`.
   void add_part(TapeNode<T>& weight, T* sum) const {
-    if (const auto& part = weight.gradient(Sweep::rows); weight.in_row_sweep && part.reached) {
+    if (const auto part = weight.gradient(Sweep::rows); weight.in_row_sweep && part.reached) {
       TRAINTAP_KERNEL(add(part.buffer.template data<T>(), weight.size(), sum));
     }
     for (const RowTerm<T>* term = weight.row_terms; term != nullptr; term = term->next) {

@@ -50,8 +50,8 @@ void sweep_rows(Recording<T>& step, Index rows, Index first, Index last) {
   for (std::size_t i = nodes.size(); i-- > 0;) {
     TapeNode<T>& node = *nodes[i];
     if (node.backward == nullptr || !feeds_row_sweep(node)) continue;
-    const auto& whole = node.gradient(Sweep::training);
-    auto& part = node.gradient(Sweep::rows);
+    const auto whole = node.gradient(Sweep::training);
+    const auto part = node.gradient(Sweep::rows);
     if (whole.reached && has_rows_first(node, rows)) {
       const Index width = node.size() / rows;
       T* to = part.buffer.template overwrite<T>(node.size());

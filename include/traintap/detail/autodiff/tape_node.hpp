@@ -63,9 +63,10 @@ struct LossNotes {
 /// One value of a step and how it came about. The next step reuses the node and its buffers.
 template <class T>
 struct TapeNode {
+  /// Refers to the gradient of one `Sweep`.
   struct Gradient {
-    Buffer buffer;
-    bool reached = false;
+    Buffer& buffer;
+    bool& reached;
   };
 
   /// The gdb printers expect these two as the first members.
@@ -102,7 +103,9 @@ struct TapeNode {
   bool in_row_sweep = false;
   /// For a weight's node: whether an optimizer has taken its gradient.
   bool updated = false;
-  std::array<Gradient, 5> gradients;
+  /// For each `Sweep`: whether it has given the node a gradient, and where that is.
+  std::array<bool, 5> reached{};
+  std::array<Buffer, 5> gradients;
   /// A weight's gradient by row, once `RowGradients` has asked for it.
   const RowTerm<T>* row_terms = nullptr;
 
@@ -116,7 +119,9 @@ struct TapeNode {
   std::size_t scratch_used = 0;
 
   Index size() const { return shape.elements(); }
-  Gradient& gradient(Sweep sweep) { return gradients[static_cast<std::size_t>(sweep)]; }
+  Gradient gradient(Sweep sweep) {
+    return {gradients[static_cast<std::size_t>(sweep)], reached[static_cast<std::size_t>(sweep)]};
+  }
 
   /// Whether a complete sweep gives it a gradient. Plain data gets none unless somebody asks.
   bool in_complete_sweep() const {
@@ -157,7 +162,7 @@ struct TapeNode {
     notes = {};
     leaves_out = nullptr;
     trainable = watched = bypassed = swept = in_row_sweep = updated = false;
-    for (Gradient& slot : gradients) slot.reached = false;
+    reached = {};
     scratch_used = 0;
   }
 };

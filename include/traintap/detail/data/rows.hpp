@@ -23,11 +23,17 @@ struct RowChoice {
   Index operator[](Index i) const { return places != nullptr ? places[i] : first + i; }
 };
 
-/// Copies a short row inline, because calling `memmove` would cost more than the copy itself.
-template <class T>
-void copy_row(const T* from, Index width, T* to) {
-  if (width < 16) return copy_few<8>(from, width, to);
-  std::copy_n(from, width, to);
+/// Copies the rows at `places`, which have fewer than `2 * half` numbers. It does so inline,
+/// because calling `memmove` would cost more than the copy itself.
+template <Index half, class T>
+void copy_short_rows(const T* values, Index width, std::span<const Index> places, T* to) {
+  if constexpr (half > 0) {
+    if (width < half) return copy_short_rows<half / 2>(values, width, places, to);
+    for (const Index place : places) {
+      copy_few<half>(values + place * width, width, to);
+      to += width;
+    }
+  }
 }
 
 /// `overwrite` for `count` rows of an array of that `shape`. The batch before nearly always had the
@@ -48,13 +54,11 @@ void copy_rows(const T* values, const Shape& shape, const RowChoice& rows, Tenso
   T* target = overwrite_rows(out, shape, rows.count);
   if (rows.places == nullptr) {
     std::copy_n(values + rows.first * width, rows.count * width, target);
-  } else if (width == 1) {
-    for (Index i = 0; i < rows.count; ++i) target[i] = values[rows.places[i]];
+  } else if (width < 16) {
+    copy_short_rows<8>(values, width, {rows.places, to_size(rows.count)}, target);
   } else {
-    for (const Index place : std::span(rows.places, to_size(rows.count))) {
-      copy_row(values + place * width, width, target);
-      target += width;
-    }
+    for (Index i = 0; i < rows.count; ++i)
+      std::copy_n(values + rows.places[i] * width, width, target + i * width);
   }
 }
 

@@ -14,9 +14,9 @@ namespace traintap::detail {
 /// hardly more lanes empty than AVX2's do.
 template <class T>
 bool wants_avx512(const MatrixView<T>& a, const MatrixView<T>& b) {
+  if (b.columns * Index{sizeof(T)} <= 96) return false;
   const Index packs = divide_up(b.columns * Index{sizeof(T)}, 32);
-  return packs >= 4 && (packs % 2 == 0 || packs > 10) &&
-         KernelSelection::current() == KernelSelection::avx512 &&
+  return (packs % 2 == 0 || packs > 10) && KernelSelection::current() == KernelSelection::avx512 &&
          a.rows * a.columns * b.columns >= KernelSelection::least_work_for_avx512();
 }
 

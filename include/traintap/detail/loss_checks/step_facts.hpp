@@ -30,7 +30,7 @@ std::string non_finite_cause(Recording<T>& recording) {
                    origin ? origin->cause : "an infinite constant reaches it");
   }
   for (const auto& node : recording.nodes()) {
-    const auto& slot = node->gradient(Sweep::training);
+    const auto slot = node->gradient(Sweep::training);
     if (!node->inputs.empty() || !slot.reached) continue;
     if (find_non_finite(slot.buffer.template data<T>(), node->size()) < 0) continue;
     return "the gradient is not finite: " + NonFiniteTrace<T>(recording).backward(*node).cause;

@@ -11,7 +11,7 @@ namespace traintap::detail {
 template <class T>
 void check_no_double_activation(const Recording<T>& recording) {
   for (const auto& node : recording.nodes()) {
-    if (node->layer != nullptr || node->inputs.size() != 1) continue;
+    if (node->inputs.size() != 1 || node->layer != nullptr) continue;
     const TapeNode<T>& input = *node->inputs.front();
     if (input.activation == OutputActivation::none || input.layer == nullptr) continue;
     const std::string_view name = node->operation;

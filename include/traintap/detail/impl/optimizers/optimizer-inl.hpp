@@ -103,7 +103,7 @@ template <class T>
 void Optimizer<T>::apply_all(std::span<Weight<T>* const> weights, detail::Recording<T>* step) {
   for (const Update<T>& update : state_->prepare(weights, step)) apply(update);
   state_->count_update();
-  if (step == nullptr) return;
+  if (step == nullptr || step->staging.entries().empty()) return;
   for (Weight<T>* weight : weights) {
     const Tensor<T>* staged = step->staging.find(*weight);
     if (staged != nullptr) std::copy(staged->begin(), staged->end(), weight->modify());

@@ -30,12 +30,11 @@ struct Product {
   /// Multiplies the rows from `row` to `end` by the next panel. Four packs are cut into two and
   /// two, as a lone one keeps too few sums in flight.
   void meet_panel(Index row, Index end, Index columns_left) {
-    const Index packs_left = (columns_left + P::width - 1) / P::width;
-    const Index packs = packs_left == 4 ? 2 : least(packs_left, 3);
-    width = least(packs * P::width, columns_left);
+    const bool is_four = columns_left > most_width && columns_left <= 4 * P::width;
+    width = is_four ? 2 * P::width : least(most_width, columns_left);
     choose_panel();
-    if (packs == 3) return tiles<tile_rows[0], 3>(row, end);
-    if (packs == 2) return tiles<tile_rows[1], 2>(row, end);
+    if (width > 2 * P::width) return tiles<tile_rows[0], 3>(row, end);
+    if (width > P::width) return tiles<tile_rows[1], 2>(row, end);
     tiles<tile_rows[2], 1>(row, end);
   }
 
@@ -178,8 +177,11 @@ void product(const MatrixView<T>& a, const MatrixView<T>& b, const ProductOutput
   using Tiles = Product<T>;
   alignas(64) T copy[Tiles::most_depth * Tiles::most_width];
   Tiles work{a, b, out, copy};
-  const Index slices = (a.columns + Tiles::most_depth - 1) / Tiles::most_depth;
-  const Index depth = slices > 1 ? (a.columns + slices - 1) / slices : a.columns;
+  Index depth = a.columns;
+  if (depth > Tiles::most_depth) {
+    const Index slices = (depth + Tiles::most_depth - 1) / Tiles::most_depth;
+    depth = (depth + slices - 1) / slices;
+  }
   for (Index row = first_row; row < last_row; row += Tiles::block_rows) {
     work.inner = 0;
     do {
