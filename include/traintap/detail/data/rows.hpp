@@ -36,6 +36,17 @@ void copy_short_rows(const T* values, Index width, std::span<const Index> places
   }
 }
 
+/// Starts to fetch a row into the cache. The processor cannot foresee a shuffled row, but fetches
+/// the rest of a long one by itself.
+template <class T>
+[[gnu::always_inline]] inline void prefetch_row([[maybe_unused]] const T* row,
+                                                [[maybe_unused]] Index width) {
+#if defined(__GNUC__)
+  constexpr Index line = 64 / sizeof(T);
+  for (Index i = 0; i < std::min(width, 8 * line); i += line) __builtin_prefetch(row + i);
+#endif
+}
+
 /// `overwrite` for `count` rows of an array of that `shape`. The batch before nearly always had the
 /// same shape, and to see that is faster than to make it again.
 template <class T>
@@ -57,8 +68,11 @@ void copy_rows(const T* values, const Shape& shape, const RowChoice& rows, Tenso
   } else if (width < 16) {
     copy_short_rows<8>(values, width, {rows.places, to_size(rows.count)}, target);
   } else {
-    for (Index i = 0; i < rows.count; ++i)
+    constexpr Index ahead = 4;
+    for (Index i = 0; i < rows.count; ++i) {
+      if (i + ahead < rows.count) prefetch_row(values + rows.places[i + ahead] * width, width);
       std::copy_n(values + rows.places[i] * width, width, target + i * width);
+    }
   }
 }
 

@@ -89,15 +89,21 @@ struct Product {
     return {to, out.row_stride, out.bias != nullptr ? out.bias + column : zeros, 0, width, floor};
   }
 
+  /// The panel's lines from `first` to `end`, and the distance between their factors in `a`. It is
+  /// a copy, which no store can change and which therefore stays in registers.
+  struct Source {
+    const T* first;
+    const T* end;
+    Index stride;
+    Index width;
+    Index factor_stride;
+  };
+
   /// A tile that reaches past `end` repeats the last row there, and does not write it.
   template <Index rows, Index packs>
   [[gnu::noinline]] void tiles(Index row, Index end) const {
-    const Index last = packs > 1 ? width - P::width : 0;
-    const Index lanes = packs > 1 ? P::width : width;
+    const Source lines{panel, panel + depth * panel_stride, panel_stride, width, a.column_stride};
     const Index down = a.row_stride;
-    const Index across = a.column_stride;
-    const Index panel_down = panel_stride;
-    const T* const panel_end = panel + depth * panel_down;
     const T* corner = a.at(row, inner);
     Destination result = destination(row);
     Index offsets[rows];
@@ -112,22 +118,34 @@ struct Product {
       P sums[rows][packs];
 #pragma GCC unroll 24
       for (Index i = 0; i < rows * packs; ++i) sums[i / packs][i % packs] = P::all(0);
-
-      const T* factors = corner;
-      for (const T* line = panel; line != panel_end; line += panel_down, factors += across) {
-        P values[packs];
-#pragma GCC unroll 3
-        for (Index j = 0; j < packs; ++j)
-          values[j] = P::load(line + (j == packs - 1 ? last : j * P::width), lanes).pinned();
-#pragma GCC unroll 8
-        for (Index i = 0; i < rows; ++i) {
-          const P factor = P::all(factors[offsets[i]]);
-#pragma GCC unroll 3
-          for (Index j = 0; j < packs; ++j)
-            sums[i][j] = multiply_add(factor, values[j], sums[i][j]);
-        }
+      if (packs == 1 || left > rows - 2) [[likely]] {
+        add_products<rows>(lines, corner, offsets, sums);
+      } else if constexpr (packs > 1) {
+        add_products<rows - 2>(lines, corner, offsets, sums);
       }
       write(sums, left, result);
+    }
+  }
+
+  /// Adds to the first `rows` rows of a tile. Each one's factors begin at its offset.
+  template <Index rows, std::size_t packs>
+  [[gnu::always_inline]] static void add_products(const Source& lines, const T* factors,
+                                                  const Index* offsets, P (*sums)[packs]) {
+    const Index last = packs > 1 ? lines.width - P::width : 0;
+    const Index lanes = packs > 1 ? P::width : lines.width;
+    for (const T* line = lines.first; line != lines.end; line += lines.stride) {
+      P values[packs];
+#pragma GCC unroll 3
+      for (std::size_t j = 0; j < packs; ++j)
+        values[j] = P::load(line + (j == packs - 1 ? last : j * P::width), lanes).pinned();
+#pragma GCC unroll 8
+      for (Index i = 0; i < rows; ++i) {
+        const P factor = P::all(factors[offsets[i]]);
+#pragma GCC unroll 3
+        for (std::size_t j = 0; j < packs; ++j)
+          sums[i][j] = multiply_add(factor, values[j], sums[i][j]);
+      }
+      factors += lines.factor_stride;
     }
   }
 
