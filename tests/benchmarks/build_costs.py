@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from compare import EPOCHS, cell, output_of, print_row
+from compare import EPOCHS, ONLY_IN_LIBTORCH, cell, output_of, print_row
 
 ROOT = Path(__file__).resolve().parents[2]
 OUT = ROOT / ".build" / "build_costs"
@@ -100,7 +100,7 @@ def main():
         print_rounds(level, [[compile_seconds(*variant) for variant in variants] for _ in rounds])
 
     print_heading("Microseconds a step, in a Release build", "Workload", *columns)
-    print_steps(EPOCHS, release, options.rounds)
+    print_steps([name for name in EPOCHS if name not in ONLY_IN_LIBTORCH], release, options.rounds)
 
     print_heading("Microseconds a step, compiled", "Workload", "Release", "Debug", "Debug, ratio")
     print_steps(["mlp", "cnn"], [release[-1], debug], options.rounds)

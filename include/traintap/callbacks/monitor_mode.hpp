@@ -4,9 +4,9 @@ namespace traintap {
 
 /// Which way a monitored metric improves.
 enum class MonitorMode {
-  /// Decided by how the metric's name ends. Higher is better for "accuracy", "auc", "precision"
-  /// and "recall", and lower for "loss", "mae", "mse", "rmse" and "error". Any other name is an
-  /// error.
+  /// Decided by how the metric's name ends. Higher is better for "accuracy", "auc", "precision",
+  /// "recall", "r2_score", "f1_score" and "mean_iou", and lower for "loss", "mae", "mse", "rmse"
+  /// and "error". Any other name is an error.
   automatic,
   /// Lower is better.
   min,

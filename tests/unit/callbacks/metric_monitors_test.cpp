@@ -122,6 +122,19 @@ TEST_CASE_METHOD(Scripted, "Watching a key that is never logged is an error that
              Says("MonitorMode::min"));
 }
 
+TEST_CASE("The built-in scores are known to be better when they are higher") {
+  const std::string key = GENERATE("val_r2_score", "f1_score", "val_mean_iou");
+  tt::Hooks hooks({tt::EarlyStopping({.monitor = key})});
+  for (const double score : {0.1, 0.2, 0.3, 0.2}) {
+    CHECK_FALSE(hooks.stop_requested());
+    tt::Logs logs;
+    logs.set(key, score);
+    hooks.begin_epoch();
+    hooks.end_epoch(logs);
+  }
+  CHECK(hooks.stop_requested());
+}
+
 TEST_CASE("CSVLogger keeps keys as text, widens for new ones, and appends if asked") {
   const support::ScratchFolder folder;
   const auto log = [&](const std::vector<tt::Logs>& epochs, bool append) {

@@ -33,9 +33,10 @@ std::string endless_fall(const LossSubject& subject, const Fields& batch, const 
   const double last_fall = costs[last - 1] - costs[last];
   const bool is_lowest = costs[last] <= *std::min_element(costs.begin(), costs.end());
   if (!is_lowest || earlier_fall < noise || last_fall < 0.6 * earlier_fall) return "";
-  return str_cat("the loss has no lower bound. It keeps falling along a ray (", join(costs),
-                 "), so training would chase that and not the targets. Square the error, take its ",
-                 "absolute value, or check the sign. The ray ends at",
+  return str_cat("the loss has no lower bound. It keeps falling as the predictions move on in one ",
+                 "direction (", join(costs),
+                 "), so training would chase that and not the targets. ",
+                 "Check its sign, and that an error is squared or made absolute. The last is at",
                  shown(with_field(batch, value_name::y_pred, ray(static_cast<double>(last)))));
 }
 

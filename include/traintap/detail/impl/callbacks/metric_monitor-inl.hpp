@@ -50,7 +50,8 @@ TRAINTAP_INLINE bool MetricMonitor::maximises() const {
       return key_ == word || key_.ends_with(str_cat('_', word));
     });
   };
-  if (ends_in({"accuracy", "auc", "precision", "recall"})) return true;
+  if (ends_in({"accuracy", "auc", "precision", "recall", "r2_score", "f1_score", "mean_iou"}))
+    return true;
   if (ends_in({"loss", "mae", "mse", "rmse", "error"})) return false;
   fail(owner_, ": the name \"", key_, "\" does not say whether more is better. ",
        "Set mode to MonitorMode::min or MonitorMode::max.");
