@@ -209,8 +209,12 @@ std::optional<Origin<T>> trace_non_finite(Tape<T>& tape) {
   }
   for (TapeNode<T>* node : recording.weights) {
     const auto slot = node->gradient(Sweep::training);
-    if (!slot.reached || find_non_finite(slot.buffer.template data<T>(), node->size()) < 0)
+    const T* gradient = slot.buffer.template data<T>();
+    // The sum of squares is faster than the search, but may overflow where no number does.
+    if (!slot.reached || is_finite(TRAINTAP_KERNEL(dot(gradient, gradient, node->size()))) ||
+        find_non_finite(gradient, node->size()) < 0) {
       continue;
+    }
     if (!recording.sealed) return Trace(recording).backward(*node);
     return Trace::origin(*node, str_cat("the gradient of \"", node->weight_name(),
                                         "\" was not finite; ask in on_gradients to learn why"));

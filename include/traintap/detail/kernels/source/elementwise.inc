@@ -99,8 +99,18 @@ void row_sums(const T* in, Index rows, Index columns, T* out) {
 template <class T>
 T dot(const T* a, const T* b, Index count) {
   using P = Pack<T>;
-  return sum_of<T>(
-      count, [=](Index i, Index lanes) { return P::load(a + i, lanes) * P::load(b + i, lanes); });
+  const auto term = [=](Index i, Index lanes) {
+    return P::load(a + i, lanes) * P::load(b + i, lanes);
+  };
+  // Four packs at a time, so that fewer additions wait for each other.
+  P totals = P::all(0);
+  Index at = 0;
+  for (constexpr Index width = P::width; at + 4 * width <= count; at += 4 * width) {
+    totals = totals + ((term(at, width) + term(at + width, width)) +
+                       (term(at + 2 * width, width) + term(at + 3 * width, width)));
+  }
+  for (; at < count; at += P::width) totals = totals + term(at, count - at);
+  return totals.sum();
 }
 
 /// The largest of `count` values, of which there must be at least one. It may ignore a NaN.
