@@ -49,6 +49,10 @@ class Var {
 
   /// Makes an empty `Var`. Using it before it is assigned is an error.
   Var() = default;
+  Var(const Var&) = default;
+  Var& operator=(const Var&) = default;
+  // With a destructor, `auto p = tt::probe("p", x);` draws no warning of an unused variable.
+  [[gnu::always_inline]] ~Var() {}
 
   /// The lengths of the axes.
   Shape shape() const;
