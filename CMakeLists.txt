@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21...3.25)
-project(traintap VERSION 0.1.0 LANGUAGES CXX
+project(traintap VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Train models and see, keep and test every real value of every step")
 
 option(TRAINTAP_INSTALL "Generate the install and package rules" ${PROJECT_IS_TOP_LEVEL})
@@ -19,12 +19,20 @@ target_include_directories(traintap INTERFACE
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 include(.cmake/dependencies.cmake)
 
+# An object file on Windows has room for fewer sections than unoptimised code needs.
+# The package may be installed on another system than the one it is used on, so this is no if().
+set(on_mingw "$<AND:$<PLATFORM_ID:Windows>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")
+target_compile_options(traintap INTERFACE
+  "$<${on_mingw}:-Wa,-mbig-obj>" "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/bigobj>")
+
 add_library(traintap_native INTERFACE)
 add_library(traintap::native ALIAS traintap_native)
 set_target_properties(traintap_native PROPERTIES EXPORT_NAME native)
 target_link_libraries(traintap_native INTERFACE traintap)
 target_compile_options(traintap_native INTERFACE
-  "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-march=native>")
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-march=native>"
+  # GCC does not align the stack for AVX on Windows, but writes instructions that need it aligned.
+  "$<${on_mingw}:-Wa,-muse-unaligned-vector-move>")
 
 include(.cmake/compiled.cmake)
 

@@ -22,7 +22,8 @@ function(traintap_generate_units folder result)
   list(TRANSFORM sources REPLACE "[.]cpp$" "")
 
   # Our own checks set this to -O0, where the speed of the build matters more than that of the code.
-  if(TRAINTAP_COMPILED_OPTIMIZATION)
+  # One unit is then the quickest, but it would be too large for MinGW's assembler.
+  if(TRAINTAP_COMPILED_OPTIMIZATION AND NOT MINGW)
     string(JOIN " " rows ${TRAINTAP_COMPILED_OPTIMIZATION} ${sources})
   endif()
 
@@ -34,6 +35,9 @@ function(traintap_generate_units folder result)
   foreach(row IN LISTS rows sources)
     string(REPLACE " " ";" names "${row}")
     list(POP_FRONT names level)
+    if(TRAINTAP_COMPILED_OPTIMIZATION)
+      set(level ${TRAINTAP_COMPILED_OPTIMIZATION})
+    endif()
     list(GET names 0 first)
     set(unit "${CMAKE_CURRENT_BINARY_DIR}/traintap-units/${first}.cpp")
     list(TRANSFORM names REPLACE "(.+)" "#include <traintap/detail/compiled/\\1.cpp>\n")

@@ -16,7 +16,7 @@ if(TRAINTAP_SANITIZE)
 endif()
 
 if(MSVC)
-  set(traintap_warnings /W3 /bigobj /utf-8)
+  set(traintap_warnings /W3 /utf-8)
 else()
   set(traintap_warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     $<$<BOOL:${TRAINTAP_WARNINGS_AS_ERRORS}>:-Werror>)

@@ -2,6 +2,7 @@
 set(TRAINTAP_TEST_BATCH 16 CACHE STRING
   "How many files of unit_tests are merged into one translation unit; 0 merges none")
 set(TRAINTAP_TEST_TAG "" CACHE STRING "Build and run only the test cases with this Catch2 tag")
+set(TRAINTAP_TEST_FILES "" CACHE STRING "Build only the test files whose paths match this pattern")
 set(TRAINTAP_PYTHON "" CACHE FILEPATH "A Python with the packages that docs/contributing.md lists")
 
 traintap_find_programs(benchmarks benchmarks/*.cpp)
@@ -91,6 +92,9 @@ function(add_standalone_test source)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+if(TRAINTAP_TEST_FILES)
+  list(FILTER sources INCLUDE REGEX "${TRAINTAP_TEST_FILES}")
+endif()
 set(unit_sources "")
 foreach(source IN LISTS sources)
   file(READ "${source}" text)

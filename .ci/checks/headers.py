@@ -10,6 +10,8 @@ from .library import Mode, headers, is_public, reached_from
 # These need an optional library. The compatibility check and the adapters' tests compile them.
 OPTIONAL = [f"adapters/{name}.hpp" for name in ("mpi", "parquet", "torch")]
 OPTIONAL_DETAILS = ("detail/parquet/", "detail/adapters/torch_")
+# The windows stage compiles these.
+OTHER_SYSTEM = "detail/formats/windows_"
 
 # A header that reaches one of these anyway starts from its precompiled form, so nothing is hidden.
 BASES = {
@@ -59,6 +61,7 @@ def check_in(mode: Mode) -> Iterator[str]:
 
         yield from pool.map(lambda base: precompile(include(base), mode, outputs[base]), outputs)
         chosen = [header for header in headers() if mode is Mode.COMPILED or is_public(header)]
+        chosen = [header for header in chosen if not header.startswith(OTHER_SYSTEM)]
         yield from pool.map(compile_alone, [h for h in chosen if not needs_optional_library(h)])
 
 

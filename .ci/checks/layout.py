@@ -151,6 +151,19 @@ def check_value_names() -> Iterator[str]:
                 yield f"{header}:{line} spells out {match[0]}; take it from {VALUE_NAMES}"
 
 
+def check_literals() -> Iterator[str]:
+    """Without /utf-8, MSVC reads and writes plain literals in the machine's code page."""
+    for file in headers() + files("*.inc") + files("*.cpp"):
+        text = text_of(file)
+        for match in COMMENT_OR_LITERAL.finditer(text):
+            if match[0].startswith("/"):
+                continue
+            is_plain = match[0][0] != "R" and not text.endswith(("u8", "u", "U"), 0, match.start())
+            if not match[0].isascii() or (is_plain and re.search(r"(?<!\\)\\[uU]", match[0])):
+                line = text.count("\n", 0, match.start()) + 1
+                yield f"{file}:{line} has a literal that is not ASCII; write its bytes as escapes"
+
+
 def check() -> Iterator[str]:
     yield from check_include_order()
     yield from check_umbrella()
@@ -158,3 +171,4 @@ def check() -> Iterator[str]:
     yield from check_bodies()
     yield from check_friends()
     yield from check_value_names()
+    yield from check_literals()

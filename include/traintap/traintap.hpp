@@ -2,6 +2,14 @@
 
 // All of traintap but the adapters, each of which needs another library.
 
+// <windows.h> may have made macros of these words. They are put back at the end.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#pragma push_macro("small")
+#undef min
+#undef max
+#undef small
+
 #ifndef TRAINTAP_COMPILED
 // Release 0.1.0 brought these in, and a program may rely on that.
 #include <map>
@@ -123,3 +131,7 @@
 #include "traintap/testing/check_model_gradient.hpp"
 #include "traintap/testing/compare_losses.hpp"
 #include "traintap/testing/evaluate_loss.hpp"
+
+#pragma pop_macro("small")
+#pragma pop_macro("max")
+#pragma pop_macro("min")

@@ -63,13 +63,14 @@ std::vector<T> to_vector(const tt::Tensor<T>& tensor) {
   return {tensor.begin(), tensor.end()};
 }
 
-/// An empty folder that is removed with this object.
+/// An empty folder that is removed with this object. Its name is not ASCII, nor in one code page.
 class ScratchFolder {
  public:
   ScratchFolder() {
     std::random_device source;
     do {
-      path_ = std::filesystem::temp_directory_path() / ("traintap-" + std::to_string(source()));
+      path_ = std::filesystem::temp_directory_path() / u8"traintap-\u00e9\u0436-";
+      path_ += std::to_string(source());
     } while (!std::filesystem::create_directory(path_));
   }
   ScratchFolder(const ScratchFolder&) = delete;

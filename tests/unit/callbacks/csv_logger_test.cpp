@@ -65,10 +65,12 @@ TEST_CASE_METHOD(Log, "CSVLogger refuses a path that it cannot write as the run 
 }
 
 TEST_CASE_METHOD(Log, "a second CSVLogger on one file is refused, and the older goes on") {
-  fs::create_symlink(path, folder / "link");
   auto newcomer = tt::on_epoch_end([&](const auto&) {
     CHECK_THAT(error_of([&] { run({{{"y", 5}}}); }), Says("another CSVLogger", "log.csv"));
+#ifndef _WIN32
+    if (!is_symlink(folder / "link")) fs::create_symlink(path, folder / "link");
     CHECK_THROWS_AS(tt::Hooks({tt::CSVLogger(folder / "link")}).begin(), tt::Error);
+#endif
   });
   const std::string older = "epoch,x\n0,1\n1,2\n";
   CHECK(run({{{"x", 1}}, {{"x", 2}}}, {}, {newcomer}) == older);

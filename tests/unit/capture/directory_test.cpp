@@ -4,7 +4,7 @@
 #include "support/capture_loop.hpp"
 #include "support/testing.hpp"
 
-#if defined(__linux__)
+#ifndef _WIN32
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -143,7 +143,7 @@ TEST_CASE("A missing, truncated or damaged capture is an error with its path") {
   CHECK_THAT(load_error(path), Says("manifest.json", "version 2", "newer"));
 }
 
-#if defined(__linux__)
+#ifndef _WIN32
 TEST_CASE("A second process cannot write a capture that is being written") {
   const support::ScratchFolder folder;
   const tt::CollectorOptions<> options{.directory = folder / "capture", .overwrite = true};

@@ -2,7 +2,7 @@
 
 #include "support/testing.hpp"
 
-#ifdef __linux__
+#ifndef _WIN32
 #include <sys/resource.h>
 
 #include <csignal>
@@ -54,14 +54,95 @@ TEST_CASE("a replacement reuses the draft of a process that was killed") {
   CHECK(!exists(folder / "a.partial"));
 }
 
-#ifdef __linux__
 TEST_CASE("a reader keeps the bytes of a file that is replaced") {
   const support::ScratchFolder folder;
   const File reader(folder.write("a", "old"));
   replace_file(folder / "a", "newer");
   CHECK(reader.read_at(0, reader.size()) == "old");
+  CHECK(support::read_file(folder / "a") == "newer");
 }
 
+TEST_CASE("replacing files that are open leaves nothing behind once they are closed") {
+  const support::ScratchFolder folder;
+  const auto path = folder.write("a", "first");
+  {
+    const File first(path);
+    replace_file(path, "second");
+    const File second(path);
+    replace_file(path, "third");
+  }
+  CHECK(support::read_file(path) == "third");
+  CHECK(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}) == 1);
+}
+
+TEST_CASE("a read-only file is replaced, and stays read-only") {
+  using std::filesystem::perms;
+  const support::ScratchFolder folder;
+  const auto path = folder.write("a", "old");
+  permissions(path, perms::owner_read);
+  replace_file(path, "new");
+  CHECK(support::read_file(path) == "new");
+  CHECK((status(path).permissions() & perms::owner_write) == perms::none);
+  permissions(path, perms::owner_all);
+}
+
+TEST_CASE("offsets beyond 4 GiB are reached, and no byte is taken for the end of a line or file") {
+  const support::ScratchFolder folder;
+  constexpr tt::Index offset = (tt::Index{1} << 32) + 5;
+  File file(folder / "a", File::Mode::create);
+  file.write_at(offset, "\n\r\n\x1A!");
+  CHECK(file.size() == offset + 5);
+  CHECK(file.read_at(offset, 5) == "\n\r\n\x1A!");
+  CHECK(file.read_at(5, 1) == std::string(1, '\0'));
+  file.resize(offset + 1);
+  CHECK(file.size() == offset + 1);
+}
+
+TEST_CASE("an error names a path in UTF-8") {
+  const support::ScratchFolder folder;
+  CHECK_THAT(error_of([&] { File{folder / u8"\u65e5.npy"}; }), Says("\xE6\x97\xA5.npy"));
+}
+
+TEST_CASE("a file's lock has one holder at a time") {
+  const support::ScratchFolder folder;
+  File second(folder / "a.partial", File::Mode::create);
+  {
+    File first(folder / "a.partial", File::Mode::update);
+    CHECK(first.try_lock());
+    CHECK(!second.try_lock());
+    CHECK_THAT(error_of([&] { replace_file(folder / "a", "x"); }), Says("another", "writing"));
+  }
+  CHECK(second.try_lock());
+}
+
+TEST_CASE("a lock keeps no reader out, and is not given for a file that has lost its name") {
+  const support::ScratchFolder folder;
+  File late(folder.write("a", "text"), File::Mode::update);
+  {
+    File holder(folder / "a", File::Mode::update);
+    REQUIRE(holder.try_lock());
+    CHECK(File(folder / "a").read_at(0, 4) == "text");
+    holder.rename(folder / "b");
+  }
+  folder.write("a", "another");
+  CHECK(!late.try_lock());
+}
+
+#ifdef _WIN32
+TEST_CASE("a file that another program does not let go of is kept, and the error says so") {
+  const support::ScratchFolder folder;
+  const auto path = folder.write("a", "old");
+  std::ifstream other(path);  // which does not let others rename or remove the file
+  CHECK_THAT(error_of([&] { replace_file(path, "new"); }), Says("another program", "Close it"));
+  CHECK(support::read_file(path) == "old");
+  CHECK(!exists(folder / "a.partial"));
+  other.close();
+  replace_file(path, "new");
+  CHECK(support::read_file(path) == "new");
+}
+#endif
+
+#ifndef _WIN32
 TEST_CASE("a replacement writes through a chain of relative links, even to a missing file") {
   const support::ScratchFolder folder;
   std::filesystem::create_directories(folder / "runs/deep");
@@ -92,18 +173,6 @@ TEST_CASE("a replacement keeps the mode, and its draft is no more open to others
     CHECK(status(draft.path()).permissions() == (mode | perms::owner_write));
   });
   CHECK(status(path).permissions() == mode);
-}
-
-TEST_CASE("a file's lock has one holder at a time") {
-  const support::ScratchFolder folder;
-  File second(folder / "a.partial", File::Mode::create);
-  {
-    File first(folder / "a.partial", File::Mode::update);
-    CHECK(first.try_lock());
-    CHECK(!second.try_lock());
-    CHECK_THAT(error_of([&] { replace_file(folder / "a", "x"); }), Says("another", "writing"));
-  }
-  CHECK(second.try_lock());
 }
 
 TEST_CASE("a write that runs out of room keeps the old file") {

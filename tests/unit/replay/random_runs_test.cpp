@@ -3,11 +3,10 @@
 #include "support/random_model.hpp"
 #include "support/recorded_run.hpp"
 
-#if defined(__unix__)
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
 #include <csignal>
-#endif
 
 // Set TRAINTAP_RANDOM_RUNS for more runs than the suite has time for.
 namespace random_runs_test {
@@ -73,7 +72,7 @@ class Program {
       if (e.step() != at) return;
       if (how == Break::stop) e.stop_training();
       if (how == Break::exception) throw tt::Error("interrupted");
-#if defined(__unix__)
+#ifndef _WIN32
       if (how == Break::kill) std::raise(SIGKILL);
 #endif
     };
@@ -134,7 +133,6 @@ class Program {
 };
 
 void start(int seed, const support::ScratchFolder& folder, Break how, tt::Index at) {
-#if defined(__unix__)
   if (how == Break::kill) {
     const pid_t child = ::fork();
     if (child == 0) {
@@ -144,7 +142,6 @@ void start(int seed, const support::ScratchFolder& folder, Break how, tt::Index 
     ::waitpid(child, nullptr, 0);
     return;
   }
-#endif
   const std::string error = error_of([&] { Program(seed).fit(folder, how, at); });
   if (error != "(nothing was thrown)") REQUIRE_THAT(error, Says("interrupted"));
 }
@@ -183,3 +180,4 @@ TEST_CASE("Rewound steps of random, steered and interrupted runs equal those col
 }
 
 }  // namespace random_runs_test
+#endif

@@ -199,10 +199,12 @@ TEST_CASE_METHOD(Run, "a second run on one checkpoint is refused, and the older 
   newcomer.options.checkpoint.path = folder / "run";
   SECTION("that resumes") {}
   SECTION("that starts afresh") { newcomer.options.checkpoint.resume = false; }
+#ifndef _WIN32
   SECTION("through a symbolic link") {
     fs::create_symlink(folder / "run", newcomer.folder / "link");
     newcomer.options.checkpoint.path = newcomer.folder / "link";
   }
+#endif
   const auto start_again = [&](const auto&) {
     const Files before = files_in(folder);
     support::Diary diary;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -39,7 +40,7 @@ void for_each_capture(const std::filesystem::path& directory, Visit visit) {
   std::vector<std::string> parts;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(directory, ignored)) {
-    std::string name = entry.path().filename().string();
+    std::string name = path_text(entry.path().filename());
     if (ranks_in(name) > 1 && holds_capture(entry.path())) parts.push_back(std::move(name));
   }
   const auto earlier = [&](std::size_t a, std::size_t b) {
@@ -85,10 +86,10 @@ enum class OtherParts { check, remove };
                                              std::string_view advice) {
   for_each_capture(directory, [&](Index writers, const std::filesystem::path& path) {
     if (writers == ranks) return;
-    const DirectoryWriter lock(path, scalar_size);
-    if (!overwrite) lock.require_vacant(advice);
+    std::optional<DirectoryWriter> lock(std::in_place, path, scalar_size);
+    if (!overwrite) lock->require_vacant(advice);
     if (action == OtherParts::check) return;
-    lock.withdraw();
+    lock->withdraw();
     const auto remove = [](const std::filesystem::path& file) {
       std::error_code error;
       std::filesystem::remove(file, error);
@@ -98,6 +99,7 @@ enum class OtherParts { check, remove };
     remove(path / Manifest::file);
     if (writers == 1) return;
     remove(path / DirectoryWriter::lock_file);
+    lock.reset();               // Windows may keep a removed file in its folder until it is closed.
     std::error_code not_empty;  // Other files in it are the user's, and stay.
     std::filesystem::remove(path, not_empty);
   });

@@ -169,8 +169,9 @@ class CaptureSession {
 
   /// The directory as text that any checkpoint can hold, whatever bytes its name has.
   std::string directory_text() const {
+    const std::filesystem::path normal = (directory_ / "").lexically_normal();
     std::string result;
-    for (const char byte : (directory_ / "").lexically_normal().generic_string()) {
+    for (const char byte : path_text(normal.generic_string<std::filesystem::path::value_type>())) {
       append_utf8(result, static_cast<unsigned char>(byte));
     }
     return result;

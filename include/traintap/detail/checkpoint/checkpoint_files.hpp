@@ -93,7 +93,8 @@ class CheckpointFiles {
 
  private:
   [[noreturn]] void throw_in_use() const {
-    fail("fit: another run is writing the checkpoint \"", path_.string(), "\". Wait until it has ",
+    fail("fit: another run is writing the checkpoint \"", path_text(path_),
+         "\". Wait until it has ",
          "ended, or give this run another checkpoint.path. To look at it, set "
          "checkpoint.read_only.");
   }

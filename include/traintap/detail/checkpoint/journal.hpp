@@ -151,7 +151,7 @@ class Journal {
   [[noreturn]] void throw_damaged() const { throw_unusable("is damaged, or from another run"); }
 
   [[noreturn]] void throw_unusable(std::string_view fault) const {
-    fail("it was saved in the middle of a run, which keeps its history in \"", path_.string(),
+    fail("it was saved in the middle of a run, which keeps its history in \"", path_text(path_),
          "\", and that file ", fault, ". Put back the journal that was written with it, or take ",
          "only its weights with load_weights.");
   }

@@ -151,7 +151,8 @@ class CsvChunks {
       fail_file("read", plan_->file.path(),
                 "it has changed since read_csv checked it. Call read_csv again.");
     }
-    table_.read(rows_, divide_up(cells_in_chunk, std::max(width_, std::ssize(plan_->columns))));
+    table_.read(rows_,
+                divide_up(cells_in_chunk, std::max<Index>(width_, std::ssize(plan_->columns))));
     const Index count = std::ssize(table_.ids);
     std::copy_n(table_.ids.data(), count, overwrite(chunk.row_ids, Shape{count}));
     chunk.fields.resize(table_.fields.size());

@@ -42,7 +42,7 @@ class CsvPlan {
   CsvRecords records() const { return {file, layout.separator, layout.sample.front().number}; }
 
   /// The operation and the file, with which each warning begins.
-  std::string source() const { return str_cat("read_csv: \"", file.path().string(), '"'); }
+  std::string source() const { return str_cat("read_csv: \"", path_text(file.path()), '"'); }
 
   /// What the first lines show of a column.
   ColumnKind<> sampled_kind(std::size_t column) const {

@@ -105,7 +105,7 @@ class RowSample {
   }
 
   void keep(const std::vector<Tensor<T>>& sources, Index row, Index id, Index slot) {
-    const Index kept = std::max(std::ssize(ids_), slot + 1);
+    const Index kept = std::max<Index>(std::ssize(ids_), slot + 1);
     ids_.resize(kept);
     arrivals_.resize(kept);
     ids_[slot] = id;

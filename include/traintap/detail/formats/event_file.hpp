@@ -63,7 +63,7 @@ class EventFile {
   static bool exists_in(const std::filesystem::path& directory) {
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(directory, ignored)) {
-      if (entry.path().filename().string().find("tfevents") != std::string::npos) return true;
+      if (path_text(entry.path().filename()).find("tfevents") != std::string::npos) return true;
     }
     return false;
   }
@@ -91,7 +91,7 @@ class EventFile {
     std::error_code error;
     Index stamp = microseconds();
     for (const auto& entry : std::filesystem::directory_iterator(directory, error)) {
-      const std::string name = entry.path().filename().string();
+      const std::string name = path_text(entry.path().filename());
       if (!name.starts_with(prefix) || !name.ends_with(".traintap")) continue;
       Index earlier = 0;
       std::from_chars(name.data() + prefix.size(), name.data() + name.size(), earlier);

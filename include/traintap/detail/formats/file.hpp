@@ -12,8 +12,14 @@
 #include <utility>
 
 #include "traintap/core/error.hpp"
+#include "traintap/detail/formats/path_text.hpp"
 #include "traintap/detail/formats/sync.hpp"
-#include "traintap/detail/formats/system_file.hpp"
+
+#ifdef _WIN32
+#include "traintap/detail/formats/windows_file.hpp"
+#else
+#include "traintap/detail/formats/posix_file.hpp"
+#endif
 
 namespace traintap::detail {
 
@@ -21,7 +27,7 @@ namespace traintap::detail {
 template <class... Cause>
 [[noreturn]] void fail_file(std::string_view verb, const std::filesystem::path& path,
                             const Cause&... cause) {
-  fail("cannot ", verb, " \"", path.string(), "\": ", cause...);
+  fail("cannot ", verb, " \"", path_text(path), "\": ", cause...);
 }
 
 /// Runs `parse`, and puts the file's path in front of any error from it.
@@ -48,11 +54,12 @@ Index checked_call(std::string_view verb, const std::filesystem::path& path, Cal
   const int cause = errno;
   std::error_code ignored;
   if (cause == ENOSPC) fail_file(verb, path, "the disk is full.");
+  if (cause == EBUSY) fail_file(verb, path, "another program is using it. Close it there.");
   if (cause != ENOENT) fail_file(verb, path, std::generic_category().message(cause), ".");
   if (std::filesystem::exists(folder_of(path), ignored)) {
     fail_file(verb, path, "there is no such file.");
   }
-  fail_file(verb, path, "the folder \"", folder_of(path).string(), "\" does not exist.");
+  fail_file(verb, path, "the folder \"", path_text(folder_of(path)), "\" does not exist.");
 }
 
 /// Rejects a directory, a pipe or a device, none of which can be read at any offset or replaced.
@@ -155,9 +162,11 @@ class File {
   /// Gives this file the owner and group of `other`, as far as the process is allowed to.
   void copy_owner(const std::filesystem::path& other) { system_->copy_owner(other); }
 
-  /// Ends the use of the file, because Windows neither renames nor removes one that is open. Its
-  /// lock is still held.
-  void close_for_rename() { system_->close_for_rename(); }
+  /// Puts this file in the place of `target`, even if that is open. The lock is still held.
+  void rename(const std::filesystem::path& target) {
+    checked_call("write", target, [&] { return system_->rename(path_, target); });
+    path_ = target;
+  }
 
  private:
   /// The bytes for one call of the system. macOS refuses to read or write 2 GiB at once.
@@ -208,7 +217,6 @@ class Draft {
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
     if (committed_) return;
-    file_.close_for_rename();
     std::error_code ignored;
     std::filesystem::remove(file_.path(), ignored);
   }
@@ -217,10 +225,7 @@ class Draft {
 
   void commit(Sync sync) {
     if (sync == Sync::now) file_.sync();
-    file_.close_for_rename();
-    std::error_code error;
-    std::filesystem::rename(file_.path(), target_, error);
-    if (error) fail_file("write", target_, error.message(), ".");
+    file_.rename(target_);
     committed_ = true;
     set_mode(target_, Mode::none);
     if (sync == Sync::now) sync_folder(folder_of(target_));

@@ -37,7 +37,6 @@ class WriterLock {
 
   void release() noexcept {
     if (!is_held()) return;
-    file_->close_for_rename();
     std::error_code ignored;
     std::filesystem::remove(file_->path(), ignored);
     file_.reset();

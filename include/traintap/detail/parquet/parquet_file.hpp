@@ -34,7 +34,7 @@ inline std::vector<std::filesystem::path> parquet_files(const std::filesystem::p
              entry(path, fs::directory_options::follow_directory_symlink),
          end;
          entry != end; ++entry) {
-      const std::string name = entry->path().filename().string();
+      const std::string name = path_text(entry->path().filename());
       if (name.starts_with('.') || name.starts_with('_')) {
         entry.disable_recursion_pending();
       } else if (entry->is_regular_file() || !entry->exists()) {
@@ -74,7 +74,7 @@ class ParquetFile {
     parquet::ArrowReaderProperties columns;
     columns.set_pre_buffer(false);
     parquet::arrow::FileReaderBuilder builder;
-    check(builder.Open(value_of(arrow::io::ReadableFile::Open(path_.string())), pages));
+    check(builder.Open(value_of(arrow::io::ReadableFile::Open(path_text(path_))), pages));
     reader_ = value_of(builder.properties(columns)->Build());
     metadata_ = reader_->parquet_reader()->metadata();
     for (const auto& column : reader_->manifest().schema_fields) {

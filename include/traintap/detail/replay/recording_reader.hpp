@@ -41,7 +41,7 @@ struct RecordingFiles {
     std::vector<Index> steps;
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(directory, ignored)) {
-      const std::string name = entry.path().filename().string();
+      const std::string name = path_text(entry.path().filename());
       if (!name.starts_with(prefix)) continue;
       Index step = -1;
       std::from_chars(name.data() + prefix.size(), name.data() + name.size(), step);

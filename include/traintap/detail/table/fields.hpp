@@ -91,7 +91,7 @@ template <class = void>
 std::string joined_names(const TableSchema& schema, const TableField& field) {
   std::string text;
   const auto add = [&](std::string_view name) {
-    for (const char byte : name) text += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
+    for (const char c : name) text += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
     text += '\t';
   };
   for (std::size_t i = field.first; i < field.end && field.row_shape.rank() < 2; ++i) {

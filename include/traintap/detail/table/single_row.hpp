@@ -89,7 +89,7 @@ class SingleRow {
     std::size_t place = exact_.find(column.name);
     if (place == no_position) place = find_loosely(column.name);
     std::string_view text = cells_[place].second;
-    const auto is_space = [](char byte) { return static_cast<unsigned char>(byte) <= ' '; };
+    const auto is_space = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
     const auto& listed = column.categories;
     if (std::find(listed.begin(), listed.end(), text) != listed.end()) return text;
     while (!text.empty() && is_space(text.front())) text.remove_prefix(1);

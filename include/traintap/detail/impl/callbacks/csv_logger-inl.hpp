@@ -25,7 +25,7 @@ struct CSVLogger<T>::Impl {
   void lock_file() {
     if (lock.try_acquire(path)) return;
     detail::fail("CSVLogger: another CSVLogger, in this or another run, is writing \"",
-                 path.string(),
+                 detail::path_text(path),
                  "\". Wait until that run has ended, or give this one another path.");
   }
 
@@ -82,12 +82,12 @@ void CSVLogger<T>::on_train_begin(const TrainBegin<T>& e) {
   log.lock_file();
   const std::string text = log.existing_text(log.options.append || e.resumed());
   if (!log.table.parse(text)) {
-    detail::fail("CSVLogger: \"", log.path.string(),
+    detail::fail("CSVLogger: \"", detail::path_text(log.path),
                  "\" has a quote that is never closed, so rows ",
                  "cannot be appended to it. Close the quote, or choose another path.");
   }
   if (!e.resumed() && log.table.lacks_epochs()) {
-    detail::warn("CSVLogger: \"", log.path.string(),
+    detail::warn("CSVLogger: \"", detail::path_text(log.path),
                  "\" has no column \"epoch\", so one is added. ",
                  "If the file has another separator than '", log.options.separator,
                  "', set the option separator to that.");

@@ -58,7 +58,8 @@ struct TensorBoard<T>::Impl {
   void warn_of_older_run() {
     if (has_warned || !detail::EventFile::exists_in(directory)) return;
     has_warned = true;
-    detail::warn("TensorBoard: \"", directory.string(), "\" holds the event files of an earlier ",
+    detail::warn("TensorBoard: \"", detail::path_text(directory),
+                 "\" holds the event files of an earlier ",
                  "run, and TensorBoard may show its points among this run's. Give each run a ",
                  "directory of its own, or remove the older files.");
   }

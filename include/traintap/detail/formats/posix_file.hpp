@@ -1,28 +1,22 @@
 #pragma once
 
-#include <cerrno>
-#include <filesystem>
-
-#include "traintap/core/count.hpp"
-#include "traintap/detail/support/index_math.hpp"
-
-#if defined(__unix__) || defined(__APPLE__)
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#else
-#include <fstream>
-#include <mutex>
-#endif
 
-// The calls to the operating system behind `File`. Each returns a negative number and sets errno if
-// it fails.
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include "traintap/core/count.hpp"
+#include "traintap/detail/support/index_math.hpp"
+
 namespace traintap::detail {
 
-#if defined(__unix__) || defined(__APPLE__)
-
+/// The calls to the operating system behind `File`. Each returns a negative number and sets errno
+/// if it fails.
 class SystemFile {
  public:
   SystemFile() = default;
@@ -70,8 +64,10 @@ class SystemFile {
             ::fchown(descriptor_, static_cast<uid_t>(-1), status.st_gid) == 0);
   }
 
-  /// An open file can be renamed here, and closing it would release its lock too early.
-  void close_for_rename() const {}
+  /// Renames this file, whose name is `from`, over `to`. It stays open and locked.
+  Index rename(const std::filesystem::path& from, const std::filesystem::path& to) const {
+    return std::rename(from.c_str(), to.c_str());
+  }
 
   static Index sync_folder(const std::filesystem::path& path) {
     SystemFile folder;
@@ -91,52 +87,5 @@ class SystemFile {
  private:
   int descriptor_ = -1;
 };
-
-#else
-
-/// The fallback without POSIX. The standard library can neither lock a file nor sync it to the
-/// disk.
-class SystemFile {
- public:
-  Index open(const std::filesystem::path& path, bool writable, bool create) {
-    path_ = path;
-    if (create) std::ofstream(path, std::ios::app).close();
-    const auto mode = std::ios::binary | std::ios::in;
-    buffer_.pubsetbuf(nullptr, 0);
-    return buffer_.open(path, writable ? mode | std::ios::out : mode) == nullptr ? -1 : 0;
-  }
-  Index size() const {
-    const std::lock_guard lock(mutex_);
-    return buffer_.pubseekoff(0, std::ios::end);
-  }
-  Index read(Index offset, char* out, Index count) const {
-    const std::lock_guard lock(mutex_);
-    return buffer_.pubseekpos(offset) < 0 ? -1 : buffer_.sgetn(out, count);
-  }
-  Index write(Index offset, const char* bytes, Index count) const {
-    const std::lock_guard lock(mutex_);
-    return buffer_.pubseekpos(offset) < 0 || buffer_.sputn(bytes, count) < count ? -1 : count;
-  }
-  Index resize(Index size) const {
-    std::error_code error;
-    std::filesystem::resize_file(path_, to_size(size), error);
-    errno = error.default_error_condition().value();
-    return error ? -1 : 0;
-  }
-  char* map(Index, Index) const { return nullptr; }
-  static void unmap(char*, Index) {}
-  Index sync() const { return 0; }
-  bool copy_owner(const std::filesystem::path&) const { return false; }
-  void close_for_rename() const { buffer_.close(); }
-  static Index sync_folder(const std::filesystem::path&) { return 0; }
-  bool try_lock(const std::filesystem::path&) const { return true; }
-
- private:
-  std::filesystem::path path_;
-  mutable std::mutex mutex_;
-  mutable std::filebuf buffer_;
-};
-
-#endif
 
 }  // namespace traintap::detail
