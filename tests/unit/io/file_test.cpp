@@ -28,7 +28,7 @@ TEST_CASE("a file is appended to, written in place and read at any offset") {
 TEST_CASE("a file that cannot be opened is named with the cause") {
   const support::ScratchFolder folder;
   const std::string path = (folder / "a").string();
-  CHECK_THAT(error_of([&] { File{path}; }), Says(path, "no such file"));
+  CHECK_THAT(error_of([&] { File{folder / "a"}; }), Says(path, "no such file"));
   CHECK_THAT(error_of([&] { File{folder / "."}; }), Says("is a folder"));
   CHECK_THAT(error_of([&] { replace_file(folder / "a" / "b", "x"); }),
              Says(path, "does not exist"));

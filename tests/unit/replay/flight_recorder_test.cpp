@@ -203,8 +203,8 @@ TEST_CASE_METHOD(Scratch, "A damaged keyframe can be removed, unless a fit begin
   tt::FlightRecorder recorder({.directory = path, .keyframe_every = 3});
   run.fit(1, {recorder, live});
   run.fit(1, {recorder, live});
-  fs::copy(path / "keyframe-0.safetensors", path / "keyframe-3.safetensors",
-           fs::copy_options::overwrite_existing);
+  folder.write(path / "keyframe-3.safetensors",
+               support::read_file(path / "keyframe-0.safetensors"));
   CHECK_THAT(error_at(4), Says("keyframe-3", "remove it"));
   fs::remove(path / "keyframe-3.safetensors");
   CHECK(rewinds(4) == "nothing");

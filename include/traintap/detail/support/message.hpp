@@ -30,7 +30,15 @@ class Printable {
 
   template <class Object>
   static void print_object(std::ostream& out, const Printable& self) {
-    out << *static_cast<const Object*>(self.object_);
+    const Object& object = *static_cast<const Object*>(self.object_);
+#ifdef _WIN32
+    // A path's own operator doubles each backslash, and may throw for a name that is not ASCII.
+    if constexpr (requires { object.u8string(); }) {
+      out << '"' << reinterpret_cast<const char*>(object.u8string().c_str()) << '"';
+      return;
+    }
+#endif
+    out << object;
   }
 
   union {
