@@ -1,9 +1,10 @@
 #pragma once
 
 #include <traintap/core/communicator.hpp>
+#include <traintap/detail/support/waitable_counter.hpp>
 
 #include <algorithm>
-#include <barrier>
+#include <atomic>
 #include <cstddef>
 #include <exception>
 #include <span>
@@ -13,6 +14,24 @@
 
 namespace support {
 
+/// As `std::barrier`, which can sleep for ever with MinGW's GCC 12.
+class Barrier {
+ public:
+  explicit Barrier(int threads) : threads_(threads) {}
+
+  void arrive_and_wait() {
+    const auto round = rounds_.value();
+    if (++arrived_ < threads_) return rounds_.wait_while(round);
+    arrived_ = 0;
+    rounds_.increment();
+  }
+
+ private:
+  int threads_;
+  std::atomic<int> arrived_ = 0;
+  traintap::detail::WaitableCounter rounds_;
+};
+
 /// One of the ranks of a job whose ranks are threads of this process.
 class ThreadRank final : public traintap::Communicator {
  public:
@@ -21,7 +40,7 @@ class ThreadRank final : public traintap::Communicator {
     explicit Exchange(int ranks) : offered(ranks), barrier(ranks) {}
 
     std::vector<std::span<const std::byte>> offered;
-    std::barrier<> barrier;
+    Barrier barrier;
   };
 
   ThreadRank(Exchange& exchange, int rank) : exchange_(exchange), rank_(rank) {}

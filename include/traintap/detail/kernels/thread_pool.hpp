@@ -13,6 +13,7 @@
 #include "traintap/detail/check.hpp"
 #include "traintap/detail/kernels/selection.hpp"
 #include "traintap/detail/support/index_math.hpp"
+#include "traintap/detail/support/waitable_counter.hpp"
 
 namespace traintap::detail {
 
@@ -88,15 +89,14 @@ class ThreadPool {
   void announce(const Job& job) {
     job_ = job;
     unfinished_.store(std::ssize(workers_), std::memory_order_relaxed);
-    ++announced_;
-    announced_.notify_all();
+    announced_.increment();
   }
 
   void work(Index part) {
     constexpr int patience = 2000;  // yields, which take about a millisecond in all
     for (std::uint32_t done = 0;; ++done) {
-      for (int i = 0; i < patience && announced_ == done; ++i) std::this_thread::yield();
-      announced_.wait(done);
+      for (int i = 0; i < patience && announced_.value() == done; ++i) std::this_thread::yield();
+      announced_.wait_while(done);
       if (job_.function == nullptr) return;
       const KernelSelection kernels(job_.kernels);
       if (part < job_.parts) job_.call(job_.function, part);
@@ -109,7 +109,7 @@ class ThreadPool {
   bool started_ = false;
   std::vector<std::thread> workers_;
   Job job_;
-  std::atomic<std::uint32_t> announced_ = 0;
+  WaitableCounter announced_;
   std::atomic<Index> unfinished_ = 0;
 };
 
