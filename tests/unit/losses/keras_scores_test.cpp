@@ -80,6 +80,30 @@ TEST_CASE("R squared scores equal targets by whether they were met") {
   CHECK(logs["r2_score"] == 0.5);
 }
 
+TEST_CASE("R squared keeps a small spread around a large mean") {
+  // The targets count up from 0 with weights 0.3 and 0.7 by turns, and each is missed by 2.
+  constexpr int rows = 60;
+  std::vector<double> weights(rows);
+  double mean = 0;
+  double variance = 0;
+  for (int i = 0; i < rows; ++i) weights[i] = i % 2 == 0 ? 0.3 : 0.7;
+  for (int i = 0; i < rows; ++i) mean += weights[i] * i / (rows / 2.0);
+  for (int i = 0; i < rows; ++i) variance += weights[i] * (i - mean) * (i - mean) / (rows / 2.0);
+  const auto score = [&](double start, double step) {
+    std::vector<double> targets(rows);
+    std::vector<double> predictions(rows);
+    for (int i = 0; i < rows; ++i) predictions[i] = (targets[i] = start + step * i) + 2;
+    return support::judge<double>(tt::MeanSquaredError(), Doubles(targets).reshaped({rows, 1}),
+                                  Doubles(predictions).reshaped({rows, 1}),
+                                  {.weighted_metrics = {tt::R2Score()}},
+                                  Doubles(weights))["r2_score"];
+  };
+  for (const double start : {0.0, -1e4, 1.7e9 + 0.25}) {
+    CHECK_THAT(score(start, 1), tt::AllClose(1 - 4 / variance, {.relative = 1e-7, .absolute = 0}));
+    CHECK(score(start + 0.1, 0) == 0);
+  }
+}
+
 TEST_CASE("these losses and metrics refuse what they cannot measure") {
   const auto with = [](const tt::MetricHandle<double>& metric, const tt::Shape& targets) {
     return error_of([&] {

@@ -8,6 +8,7 @@
 #include "traintap/detail/check.hpp"
 #include "traintap/detail/config.hpp"
 #include "traintap/detail/metrics/batch_values.hpp"
+#include "traintap/detail/metrics/column_spread.hpp"
 
 namespace traintap {
 
@@ -22,6 +23,8 @@ void add_errors(const MetricInputs<T>& batch, std::span<double> sums) {
     return exponent == 1 ? std::abs(error) : error * error;
   });
 }
+
+inline constexpr Index r2_sums = ColumnSpread::sum_count + 1;
 
 }  // namespace detail
 
@@ -50,41 +53,45 @@ TRAINTAP_INLINE double RMSE::result(std::span<const double> sums) const {
   return std::sqrt(RowMean::result(sums));
 }
 
-// A column's sums are those of the weights, the targets, their squares and the squared errors.
+// A column's sums are those of a `ColumnSpread`, and then that of the squared errors.
 TRAINTAP_INLINE R2Score::R2Score(const R2ScoreOptions& options)
-    : Metric(
-          "r2_score",
-          4 * detail::require_between("R2Score", "max_columns", options.max_columns, 1, 1'000'000),
-          options) {}
+    : Metric("r2_score",
+             detail::r2_sums * detail::require_between("R2Score", "max_columns",
+                                                       options.max_columns, 1, 1'000'000),
+             options) {}
 
 template <class T>
 void R2Score::update(const MetricInputs<T>& batch, std::span<double> sums) const {
   const detail::Paired<T> pair(batch);
   const Shape& shape = pair.y_pred.shape;
   const Index columns = shape.rank() > 1 ? shape[-1] : 1;
-  if (4 * columns > sum_count()) {
+  if (detail::r2_sums * columns > sum_count()) {
     batch.fail("y_pred has shape ", shape, ". Set {.max_columns = ", columns, "}.");
   }
-  const auto weights = batch.weights(shape.elements());
-  for (Index i = 0, count = shape.elements(); i < count; ++i) {
-    if (weights[i] == 0) continue;
-    const double target = pair.y_true.data[i];
-    const double error = target - pair.y_pred.data[i];
-    double* own = sums.data() + 4 * (i % columns);
-    for (const double term : {1.0, target, target * target, error * error})
-      *own++ += weights[i] * term;
+  const Index count = shape.elements();
+  const auto weights = batch.weights(count);
+  for (Index column = 0; column < columns; ++column) {
+    double* own = sums.data() + detail::r2_sums * column;
+    detail::ColumnSpread spread;
+    for (Index i = column; i < count; i += columns) {
+      if (weights[i] == 0) continue;
+      const double target = pair.y_true.data[i];
+      const double error = target - pair.y_pred.data[i];
+      spread.add(target, weights[i]);
+      own[detail::r2_sums - 1] += weights[i] * error * error;
+    }
+    spread.add_to(own);
   }
 }
 
 TRAINTAP_INLINE double R2Score::result(std::span<const double> sums) const {
   double total = 0;
   double columns = 0;
-  for (std::size_t at = 0; at < sums.size(); at += 4) {
+  for (std::size_t at = 0; at < sums.size(); at += detail::r2_sums) {
     if (sums[at] == 0) continue;
-    const double spread = sums[at + 2] - sums[at + 1] * sums[at + 1] / sums[at];
-    const double error = sums[at + 3];
-    const bool is_constant = spread <= 1e-13 * sums[at + 2];  // all that is left is rounding
-    total += is_constant ? (error == 0 ? 1 : 0) : 1 - error / spread;
+    const double spread = detail::ColumnSpread::result(&sums[at]);
+    const double error = sums[at + detail::r2_sums - 1];
+    total += spread == 0 ? (error == 0 ? 1 : 0) : 1 - error / spread;
     ++columns;
   }
   return detail::ratio(total, columns);
