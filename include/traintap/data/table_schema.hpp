@@ -64,6 +64,9 @@ struct TableSchema {
   Index headerless_width = 0;
   /// Whether a category that a column lacks is an error. Otherwise there is a warning.
   bool refuse_unseen = false;
+  /// Whether the table had decimal commas. A later cell such as "1.234" is then an error, unless
+  /// its file or the option `decimal` shows whether the point separates thousands.
+  bool decimal_comma = false;
 
   /// Returns how many numbers one row has in that field, after encoding. An unknown field is an
   /// error.

@@ -203,6 +203,23 @@ TEST_CASE("a schema encodes a single row as it does a file") {
   CHECK_THAT(error_of([&] { row("", "red"); }), Says("\"weight\"", "gap"));
 }
 
+TEST_CASE("a schema from decimal commas does not take a later thousands point for decimals") {
+  const auto training = csv("price\tlabel\n1.234,5\t0\n2.000\t1\n");
+  const auto schema = tt::TableSchema::from_state(training.schema().to_state());
+  for (const char* later : {"price\tlabel\n1.234\t0\n", "price\n1.234\n"}) {
+    CHECK_THAT(support::csv_error(later, {.schema = schema}), Says("1.234", "Set .decimal"));
+    CHECK(whole(csv(later, {.decimal = ',', .schema = schema}))["x"][0] == 1234);
+  }
+  const auto with_points = csv("price,label\n1.234,0\n2.5,1\n", {.schema = schema});
+  CHECK(whole(with_points)["x"] == Doubles({2, 1}, {1.234, 2.5}));
+  CHECK(with_points.schema().decimal_comma);
+
+  CHECK_THAT(error_of([&] { schema.row({{"price", "1.234"}}); }), Says("thousands", "add a 0"));
+  CHECK(whole(schema.row<double>({{"price", "1.2340"}}))["x"][0] == 1.234);
+  CHECK(whole(csv("price,label\n2.5,1\n").schema().row<double>({{"price", "1.234"}}))["x"][0] ==
+        1.234);
+}
+
 TEST_CASE("a schema's state has a fixed layout, and a damaged one is refused") {
   const std::vector<tt::Index> numbers{0, 1, 3, 0, 0, 1, 0, 0, 3, 1, 1, 0, 0, 0,
                                        2, 3, 1, 1, 1, 3, 0, 0, 0, 2, 2, 6, 2, 3};

@@ -70,6 +70,7 @@ class ColumnChoice {
   void add_schema(const TableSchema& given, const std::vector<std::size_t>& target) {
     schema.headerless_width = given.headerless_width;
     schema.refuse_unseen = given.refuse_unseen;
+    schema.decimal_comma = given.decimal_comma;
     const bool has_target = target.empty() && holds_target(given);
     for (const TableColumn& column : given.columns) {
       if (!is_input(column) && !has_target) continue;

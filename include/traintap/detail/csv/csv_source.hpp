@@ -71,6 +71,7 @@ void summarize(const CsvPlan<T>& plan, const CsvRows<T>& rows, CsvSummary& summa
   summary.dropped_rows = rows.dropped_rows();
   summary.filled_cells = rows.filled_cells();
   summary.schema = inputs_and_targets(plan.schema);
+  if (rows.decimal_mark() == ',') summary.schema.decimal_comma = true;
   if (plan.layout.has_header) summary.columns = input_names(plan.schema);
   if (plan.has_labels) {
     TableColumn& target = summary.schema.columns.back();

@@ -26,7 +26,8 @@ class CsvPlan {
         options(with_header_of_schema(std::move(chosen))),
         layout(find_layout(file, options)),
         columns(layout),
-        numbers(options.decimal.value_or('\0'), layout.separator == ';' ? '\0' : '.') {
+        numbers(options.decimal.value_or('\0'),
+                layout.separator == ';' || had_decimal_comma() ? '\0' : '.') {
     with_path_in_errors(file.path(), [&] { choose_columns(); });
     if (options.encode_text) find_text();
     learn_decimals();
@@ -81,6 +82,8 @@ class CsvPlan {
     if (given.schema && given.schema->headerless_width > 0 && !given.header) given.header = false;
     return given;
   }
+
+  bool had_decimal_comma() const { return options.schema && options.schema->decimal_comma; }
 
   void choose_columns() {
     ColumnChoice<> choice(layout, options, columns);
@@ -166,7 +169,7 @@ class CsvPlan {
   }
 
   void learn_decimals() {
-    if (columns.size() == 1 && !options.separator && !options.decimal) {
+    if (columns.size() == 1 && !options.separator && !options.decimal && !had_decimal_comma()) {
       // Otherwise two columns under a title would be read as one column with decimal commas.
       numbers.fix_mark('.');
     }

@@ -64,6 +64,8 @@ class CsvRows {
   const std::vector<double>& values(std::size_t field) const { return values_[field]; }
   Index id() const { return id_; }
 
+  /// It is 0 if no cell has shown it.
+  char decimal_mark() const { return numbers_.mark(); }
   Index rows() const { return rows_; }
   Index dropped_rows() const { return dropped_rows_; }
   Index filled_cells() const { return filled_cells_; }

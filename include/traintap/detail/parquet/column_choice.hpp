@@ -89,6 +89,7 @@ class ParquetColumnChoice {
   /// The schema's target is read if the file has it, unless the options name another.
   void add_schema(const TableSchema& given) {
     schema.refuse_unseen = given.refuse_unseen;
+    schema.decimal_comma = given.decimal_comma;
     const bool has_target =
         options_.target.empty() &&
         std::any_of(given.columns.begin(), given.columns.end(), [&](const TableColumn& column) {

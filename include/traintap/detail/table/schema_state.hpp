@@ -14,6 +14,7 @@
 //              its encoding, `padded`, whether it has a fill, its rank and lengths, its number of
 //              categories, and the size in bytes of each of its texts
 //   "fills"    the fill of each column, or 0
+//   "decimal_comma"  1; it is there only if that is set
 namespace traintap::detail {
 
 inline constexpr Index schema_version = 1;
@@ -47,6 +48,7 @@ State schema_state(const Schema& schema) {
   state.set("texts", texts);
   state.set("numbers", Tensor<Index>(numbers));
   state.set("fills", Tensor<double>(fills));
+  if (schema.decimal_comma) state.set("decimal_comma", true);
   return state;
 }
 
@@ -119,6 +121,7 @@ Schema schema_from(const State& state) {
          schema_version, ". Use the traintap that saved it, or a later one.");
   }
   Schema schema = SchemaReader<Schema>(state).read();
+  schema.decimal_comma = state.contains("decimal_comma");
   check_schema(schema, "TableSchema");
   return schema;
 }

@@ -75,9 +75,14 @@ class SingleRow {
     return present;
   }
 
-  static bool read_number(std::string_view cell, double& out) {
+  bool read_number(std::string_view cell, double& out) const {
     if (is_missing(cell)) return false;
-    if (NumberReader('\0', '.').read(cell, out) != NumberReader::Outcome::number) {
+    const auto outcome = NumberReader('\0', schema_.decimal_comma ? '\0' : '.').read(cell, out);
+    if (outcome == NumberReader::Outcome::ambiguous) {
+      fail("the mark in ", show_cell(cell), " may stand before decimals or between thousands. ",
+           "Leave it out of a whole number, or add a 0 to the decimals.");
+    }
+    if (outcome != NumberReader::Outcome::number) {
       fail(show_cell(cell), " is not a plain number. Write it as in 1234.5, or leave it empty.");
     }
     if (std::abs(out) >= cell_limit<T>) fail(show_cell(cell), " is too large for the scalar type.");
