@@ -156,6 +156,26 @@ TEST_CASE("Threads that were given different data are all refused", "[threads]")
   for (const std::string& error : errors) CHECK_THAT(error, Says("21 on rank 0, but 20 on rank 1"));
 }
 
+TEST_CASE("The ranks' parts of two runs are not taken for one capture", "[threads]") {
+  const support::ScratchFolder folder;
+  for (const char* name : {"first", "second"}) {
+    support::on_thread_ranks(2, [&](tt::Communicator& ranks) {
+      tt::Model model = support::small_model();
+      tt::Trainer(model, tt::MeanSquaredError(), tt::SGD())
+          .fit(support::small_data(6), {.callbacks = {tt::Collector({.directory = folder / name})},
+                                        .verbose = false,
+                                        .communicator = ranks});
+    });
+    CHECK(tt::Store<>::load(folder / name).row_ids().size() == 6);
+  }
+  // An overwriting run leaves this if it is killed when only one rank has begun.
+  std::filesystem::remove_all(folder / "first/rank-0-of-2");
+  std::filesystem::rename(folder / "second/rank-0-of-2", folder / "first/rank-0-of-2");
+  CHECK_THAT(error_of([&] { tt::Store<>::load(folder / "first"); }),
+             Says("rank-0-of-2", "rank-1-of-2", "different runs", "by its own path"));
+  CHECK(tt::Store<>::load(folder / "first/rank-1-of-2").row_ids().size() == 3);
+}
+
 TEST_CASE("A job on threads resumes in the middle of an epoch", "[threads]") {
   const support::ScratchFolder folder;
   auto stop = tt::on_batch_end<double>([](const auto& e) {

@@ -36,6 +36,8 @@ struct Archive {
   RunDescription run;
   /// Empty for an archive in memory.
   std::filesystem::path directory;
+  /// That of the directory from which it was loaded, or empty.
+  std::string loaded_id;
 
   Index size() const { return std::max<Index>(tables.end(record_table) - first, 0); }
 

@@ -155,6 +155,7 @@ inline Archive load_directory(const std::filesystem::path& directory, Index scal
     };
     try {
       Archive archive = open_capture(directory, manifest, scalar_size);
+      archive.loaded_id = manifest.id;
       if (is_current()) return archive;
     } catch (const Error&) {
       // A writer that resumes keeps the id but lowers the counts, so one failure proves nothing.

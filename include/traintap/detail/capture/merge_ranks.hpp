@@ -31,7 +31,8 @@ Tensor<T> join_rows(std::string_view name, const Tensor<T>& a, const Tensor<T>& 
   return result;
 }
 
-/// Adds another part's rows to a batch. Losses are weighted by rows. Weights, their gradients and
+/// Adds another part's rows to a batch. Losses are weighted by rows, unless each part has the
+/// whole batch's. Weights, their gradients and
 /// other scalars stay the first part's.
 template <class T>
 void join_part(BatchInfo& info, Batch<T>& batch, const BatchInfo& other, const Batch<T>& part) {
@@ -47,12 +48,15 @@ void join_part(BatchInfo& info, Batch<T>& batch, const BatchInfo& other, const B
         static_cast<double>(part.size()) / static_cast<double>(batch.size() + part.size());
     return a == b ? a : a * (1 - fraction) + b * fraction;
   };
+  const bool loss_is_whole = info.loss == other.loss;
   info.loss = mean(info.loss, other.loss);
   info.outcome = std::max(info.outcome, other.outcome);
   for (auto& [name, values] : batch.fields) {
     if (is_weight_or_its_gradient(name)) continue;
     if (values.shape().rank() > 0) {
       values = join_rows(name, values, part[name]);
+    } else if (name == value_name::loss && loss_is_whole) {
+      values = Tensor<T>::full({}, info.loss);
     } else if (is_within(name, value_name::loss)) {
       values = Tensor<T>::full({}, mean(values(), part[name]()));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <optional>
@@ -74,6 +75,24 @@ void for_each_capture(const std::filesystem::path& directory, Visit visit) {
               "that rank's machine, or load one part by its own path.");
   }
   return parts;
+}
+
+/// A part's id ends in that of the run which began it. Those of traintap 0.1.0 do not.
+inline std::string new_part_id(const std::string& run_id) {
+  return new_capture_id() + '@' + run_id;
+}
+
+/// Each rank replaces only its own part, so for a moment, or after a kill, some may be left over.
+[[gnu::cold]] inline void require_same_run(const std::filesystem::path& directory,
+                                           const Archive& first, const Archive& other) {
+  const auto run_of = [](const Archive& part) {
+    return part.loaded_id.substr(std::min(part.loaded_id.find('@'), part.loaded_id.size()));
+  };
+  if (run_of(first) == run_of(other)) return;
+  fail_file(
+      "read", directory, "its parts ", first.directory.filename(), " and ",
+      other.directory.filename(), " are from different runs. If a run is replacing them, try ",
+      "again. Otherwise load one part by its own path, or capture again with {.overwrite = true}.");
 }
 
 enum class OtherParts { check, remove };

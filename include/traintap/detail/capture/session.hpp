@@ -11,6 +11,7 @@
 #include "traintap/detail/formats/file.hpp"
 #include "traintap/detail/formats/unicode.hpp"
 #include "traintap/detail/hooks/open_run.hpp"
+#include "traintap/detail/hooks/ranks.hpp"
 #include "traintap/detail/support/read_count.hpp"
 
 namespace traintap::detail {
@@ -23,17 +24,18 @@ class CaptureSession {
       : recorder_(limits), root_(std::move(directory)), directory_(root_), overwrite_(overwrite) {}
 
   /// Makes the session write to this rank's subdirectory from now on.
-  void set_rank(const Archive& archive, Index rank, Index ranks) {
+  void set_rank(const Archive& archive, const Ranks& ranks) {
     if (root_.empty()) return;
-    const std::filesystem::path part = root_ / part_name(rank, ranks);
+    const std::filesystem::path part = root_ / part_name(ranks.rank(), ranks.ranks());
     if (!archive.directory.empty() && part != directory_) {
       fail_file("write", root_, "this collector began it with another number of ranks. Use a new ",
                 "collector and directory.");
     }
     DirectoryWriter::create_if_missing(root_);
     directory_ = part;
-    rank_ = rank;
-    ranks_ = ranks;
+    rank_ = ranks.rank();
+    ranks_ = ranks.ranks();
+    run_id_ = ranks.run_id();
   }
 
   /// Locks the directory and checks that it may be written, but destroys nothing in it.
@@ -155,7 +157,7 @@ class CaptureSession {
   }
 
   const std::string& id() {
-    if (id_.empty()) id_ = new_capture_id();
+    if (id_.empty()) id_ = run_id_.empty() ? new_capture_id() : new_part_id(run_id_);
     return id_;
   }
 
@@ -183,6 +185,7 @@ class CaptureSession {
   std::filesystem::path directory_;
   Index rank_ = 0;
   Index ranks_ = 1;
+  std::string run_id_;
   bool overwrite_;
   std::string id_;
   /// The first id that was saved. Unlike `id_` it outlasts `clear`, so it identifies the collector.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -28,6 +29,7 @@ class DataParallel final : public Replicas<T> {
 
   Index rank() const override { return group_.rank(); }
   Index ranks() const override { return group_.ranks(); }
+  std::string run_id() const override { return run_id_; }
   std::vector<State> gather(std::string_view place, const State& own) override {
     return group_.gather(place, own);
   }
@@ -126,7 +128,7 @@ class DataParallel final : public Replicas<T> {
   std::span<Weight<T>* const> weights() const { return trainer_.model.weights(); }
 
   void start_call(std::string_view call, State setup) {
-    start_together(group_, call, trainer_, std::move(setup));
+    run_id_ = start_together(group_, call, trainer_, std::move(setup));
     kernels_.emplace(narrowest_kernels(group_));
     assignments_ = assignments();
   }
@@ -177,6 +179,7 @@ class DataParallel final : public Replicas<T> {
 
   ProcessGroup group_;
   TrainerState<T>& trainer_;
+  std::string run_id_;
   Index assignments_ = 0;
   std::optional<KernelSelection> kernels_;
 

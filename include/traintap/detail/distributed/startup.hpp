@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "traintap/detail/capture/manifest.hpp"
 #include "traintap/detail/checkpoint/setup.hpp"
 #include "traintap/detail/checkpoint/trainer_file.hpp"
 #include "traintap/detail/distributed/process_group.hpp"
@@ -61,9 +62,10 @@ inline void compare_ranks(std::string_view call, const std::vector<State>& setup
   }
 }
 
+/// Returns a random id, which is the same on all ranks.
 template <class T>
-void start_together(ProcessGroup& group, std::string_view call, TrainerState<T>& trainer,
-                    State setup) {
+std::string start_together(ProcessGroup& group, std::string_view call, TrainerState<T>& trainer,
+                           State setup) {
   const std::string place = str_cat("the start of ", call);
   describe_exchange(trainer, setup);
   compare_ranks(call, group.gather(place, setup));
@@ -71,12 +73,15 @@ void start_together(ProcessGroup& group, std::string_view call, TrainerState<T>&
   if (group.rank() == 0) {
     own = save_trainer(trainer, "start");
     own.set("epoch", trainer.epoch);
+    own.set("run", new_capture_id());
   }
   const State first = group.gather(place, own).front();
-  if (group.rank() == 0) return;
-  restore_trainer(trainer, first);
-  trainer.epoch = first.integer("epoch");
-  graph_of(trainer.model).seed = first.integer("seed");
+  if (group.rank() > 0) {
+    restore_trainer(trainer, first);
+    trainer.epoch = first.integer("epoch");
+    graph_of(trainer.model).seed = first.integer("seed");
+  }
+  return first.text("run");
 }
 
 /// The widest set of kernels that every rank has. With different sets their updates would drift

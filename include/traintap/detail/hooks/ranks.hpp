@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,8 @@ class Ranks {
 
   virtual Index rank() const { return 0; }
   virtual Index ranks() const { return 1; }
+  /// A random text that the ranks of one call share, by which their files are known as one run's.
+  virtual std::string run_id() const { return {}; }
 
   /// Every rank's `own`, on every rank. `place` names the call in errors.
   virtual std::vector<State> gather(std::string_view /*place*/, const State& own) { return {own}; }

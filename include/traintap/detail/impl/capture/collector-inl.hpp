@@ -15,6 +15,7 @@
 #include "traintap/detail/check.hpp"
 #include "traintap/detail/hooks/run_state.hpp"
 #include "traintap/detail/support/message.hpp"
+#include "traintap/detail/value_names.hpp"
 
 namespace traintap {
 
@@ -39,7 +40,7 @@ struct Collector<T>::Impl {
 
   /// Hands the present batch to the archive, the sink or both.
   void keep(const BatchEnd<T>& e, detail::Archive& archive) {
-    const double loss = e.phase() == Phase::predict ? 0 : e.loss();
+    const double loss = e.phase() == Phase::predict ? 0 : loss_to_keep(e);
     const detail::BatchInfo info{e.phase(), e.epoch(), e.step(), e.batch(), e.outcome(), loss};
     fill_batch(e);
     if (!options.sink || !options.directory.empty()) session.append(archive, info, batch);
@@ -47,6 +48,13 @@ struct Collector<T>::Impl {
     // Release the tensors, because the loop reuses only the buffers that nobody holds.
     batch.row_ids = {};
     for (auto& field : batch.fields) field.values = {};
+  }
+
+  /// `Store::merge` weighs the ranks' losses by their rows. That is wrong for means over real
+  /// steps, so there each rank keeps the whole batch's loss.
+  static double loss_to_keep(const BatchEnd<T>& e) {
+    if (e.ranks() == 1 || !e.find(detail::value_name::counted_mask)) return e.loss();
+    return detail::EventAccess::run(e).open.whole_loss.value_or(e.loss());
   }
 
   /// Puts the selected values into `batch`, reduced, with the gradients last.
@@ -139,7 +147,7 @@ template <class T>
 void Collector<T>::on_train_begin(const TrainBegin<T>& e) {
   impl_->in_run = true;
   impl_->has_batches = false;
-  if (e.ranks() > 1) impl_->session.set_rank(archive(), e.rank(), e.ranks());
+  if (e.ranks() > 1) impl_->session.set_rank(archive(), *detail::EventAccess::run(e).ranks);
   if (!e.resumed()) impl_->session.reserve(archive());
   impl_->start = {e.phase(), e.epoch(), e.step()};
 }

@@ -37,6 +37,7 @@ Store<T> Store<T>::load(const std::filesystem::path& directory) {
   std::vector<Store> parts;
   for (const std::filesystem::path& part : detail::parts_of(directory)) {
     parts.push_back(Store(detail::load_directory(part, sizeof(T))));
+    detail::require_same_run(directory, *parts.front().archive_, *parts.back().archive_);
   }
   return parts.empty() ? Store(detail::load_directory(directory, sizeof(T))) : merge(parts);
 }
