@@ -215,6 +215,25 @@ TEST_CASE("A row whose update was skipped did no harm, and one that stopped the 
   }
 }
 
+TEST_CASE("explain_spike follows a row's gradient until its accumulated update") {
+  // An epoch has 100 batches. Its updates come after 40 and 80, and with the flush at its end.
+  for (const auto& [bad_step, spike_step] : {std::pair(41, 80), {85, 100}}) {
+    Run run;
+    run.x[3 * run.at(bad_step)] = 300;
+    tt::Trainer trainer(run.model, tt::MeanSquaredError(),
+                        tt::SGD({.learning_rate = 0.5, .gradient_accumulation_steps = 40}));
+    trainer.fit(run.data(), {.epochs = 2,
+                             .batch_size = run.rows,
+                             .shuffle = false,
+                             .callbacks = {tt::FlightRecorder({.directory = run.folder / "run"})},
+                             .verbose = false});
+    const tt::Spike spike = tt::explain_spike(trainer, run.data(), run.folder / "run", spike_step);
+    INFO(spike);
+    CHECK(spike.cause == row_update);
+    CHECK(spike.rows.at(0).id == run.at(bad_step));
+  }
+}
+
 TEST_CASE("A bad row that each short epoch brings again is named once") {
   Run run;
   run.y[21] = 300;

@@ -106,6 +106,20 @@ TEST_CASE("the summary's numbers are those worked out by hand") {
   CHECK(about(*run.score, 1 - (10 + 8.1) / 2 / 2.25));
 }
 
+TEST_CASE("a batch that only accumulates is no update of size 0") {
+  // As above, the weight goes from 1 to 1.2 and then to 1.38, but only with every fourth batch.
+  tt::Model<double> model = support::line_model(1);
+  std::vector<double> x(32);
+  std::vector<double> y(32);
+  for (int i = 0; i < 32; ++i) y[i] = 3 * (x[i] = 1 + i % 2);
+  const tt::Dataset<double> data(tt::Tensor<double>(x).reshaped({32, 1}), y);
+  tt::Diagnosis<double> diagnosis({.verbose = false});
+  tt::Trainer trainer(model, tt::MeanSquaredError(),
+                      tt::SGD<double>({.learning_rate = 0.02, .gradient_accumulation_steps = 4}));
+  for (int step = 0; step < 12; ++step) trainer.train_on_batch(data, {.callbacks = {diagnosis}});
+  CHECK_THAT(diagnosis.summary().weights[0].update, support::exactly_about(0.18 / 1.2));
+}
+
 TEST_CASE("what Diagnosis keeps does not grow with the run") {
   const auto saved_numbers = [](tt::Index steps) {
     tt::Diagnosis diagnosis({.verbose = false});

@@ -137,4 +137,28 @@ TEST_CASE("A capture's large inputs are no fault if the model normalizes them or
   CHECK_THAT(diagnosis_with(tt::Embedding(100, 2)), !Says("unscaled inputs"));
 }
 
+TEST_CASE("Each of a capture's inputs is judged by the layers that read it") {
+  std::vector<float> numbers(200);
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<float>(60 + i * 7 % 40);
+  const tt::Tensor<> x = tt::Tensor<>(numbers).reshaped({200, 1});
+  const auto diagnosis_with = [&](const auto& first) {
+    tt::Model model;
+    const tt::Node town = model.input("town", {1});
+    const tt::Node size = model.input("size", {1});
+    model.add(tt::Embedding(100, 2), town);
+    const tt::Node place = model.add(tt::Flatten());
+    model.add(tt::Dropout(0), size);
+    model.add(tt::Concatenate(), {place, model.add(first)});
+    model.add(tt::Dense(1));
+    tt::Collector collector;
+    tt::Trainer(model, tt::MeanSquaredError(), tt::Adam())
+        .fit(tt::from_arrays(
+                 {{"x/town", x}, {"x/size", x}, {"y_true", support::random_tensor({200, 1}, 1)}}),
+             {.epochs = 10, .callbacks = {collector}, .verbose = false});
+    return text_of(tt::diagnose(collector.store()));
+  };
+  CHECK_THAT(diagnosis_with(tt::Dense(2)), Says("unscaled inputs", "x/size"));
+  CHECK_THAT(diagnosis_with(tt::Normalization().adapt(x)), !Says("unscaled inputs"));
+}
+
 }  // namespace diagnose_test

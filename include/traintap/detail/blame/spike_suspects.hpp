@@ -60,7 +60,7 @@ std::vector<Suspect> judge_rows(const std::vector<WindowStep<T>>& steps, const O
   const ColumnRanges<T> ranges(steps);
   std::vector<Suspect> rows;
   for (std::size_t place = 0; place < steps.size(); ++place) {
-    const auto& [record, batch, seen, unspoiled] = steps[place];
+    const auto& [record, batch, seen, unspoiled, masks] = steps[place];
     const double in_batch = std::max(2 * quantile(seen.norms, 0.75), usual.high_norm);
     for (Index row = 0; row < batch.size(); ++row) {
       const std::size_t i = to_size(row);

@@ -65,6 +65,9 @@ class SpikeTrials {
     window_.start->restore();
     TrialResult result{std::numeric_limits<double>::lowest(), usual.batch_loss};
     for (std::size_t place = 0;; ++place) {
+      const bool begins_epoch =
+          place > 0 && place < window_.steps.size() && window_.steps[place].record.batch == 0;
+      if (begins_epoch) trainer_.optimizer->flush(trainer_.model.weights());
       if (place >= window_.spike && !ordinary_.empty())
         result.peak = std::max(result.peak, ordinary_loss());
       if (place == window_.steps.size()) return result;

@@ -8,6 +8,7 @@
 
 #include "traintap/detail/blame/quantile.hpp"
 #include "traintap/detail/blame/row_loss.hpp"
+#include "traintap/detail/diagnosis/padding.hpp"
 #include "traintap/detail/replay/replay.hpp"
 #include "traintap/hooks/lambdas.hpp"
 
@@ -43,6 +44,12 @@ struct WindowStep {
   RowFigures seen{};
   /// The same under one set of weights that no suspect has spoiled.
   RowFigures unspoiled{};
+  /// Those of the batch's fields, under the fields' names.
+  Batch<T> masks{};
+
+  PaddedSteps<T> padding_of(const std::string& field, const Tensor<T>& values) const {
+    return {masks.find(field), values.shape()};
+  }
 };
 
 /// The recorded steps around a spike. They begin well before the loss rose, and end a little after
@@ -53,7 +60,9 @@ class SpikeWindow {
   SpikeWindow(Replay<T>& replay, Trainer<T>& trainer, Index step, Index steps_before) {
     RecordingReader<>& recording = replay.recording();
     step = first_of_lasting_nan(recording, step);
-    const Index first = first_step(recording, step, steps_before);
+    // An accumulated gradient does its harm only when the last batch of its update has come.
+    const Index waiting = OptimizerAccess::state(trainer.optimizer()).accumulation_steps() - 1;
+    const Index first = first_step(recording, step, steps_before, waiting);
     spike = to_size(step - first);
     for (Index at = first; at <= step + steps_after; ++at) {
       const RecordedStep* record = recording.find(at);
@@ -65,7 +74,9 @@ class SpikeWindow {
       steps[to_size(e.step() - first)].batch = batch_of(e);
     };
     const auto keep_figures = [&](const Gradients<T>& e) {
-      steps[to_size(e.step() - first)].seen = row_figures(*EventAccess::run(e).loop);
+      WindowStep<T>& present = steps[to_size(e.step() - first)];
+      present.seen = row_figures(*EventAccess::run(e).loop);
+      present.masks = diagnosis::masks_of_fields(*EventAccess::run(e).loop);
     };
     replay.run(first, steps.back().record.step,
                {on_batch_begin<T>(keep_batch), on_gradients<T>(keep_figures)});
@@ -93,11 +104,13 @@ class SpikeWindow {
   }
 
   /// The window stays within one call of `fit`, since another call may have had other data.
-  static Index first_step(RecordingReader<>& recording, Index step, Index steps_before) {
+  static Index first_step(RecordingReader<>& recording, Index step, Index steps_before,
+                          Index waiting) {
     std::vector<double> losses;  // from `step` backwards
     for (const RecordedStep* record = &recording.at(step); record != nullptr;) {
       losses.push_back(or_infinity(record->loss));
-      if (record->needs_keyframe || std::ssize(losses) - longest_rise > steps_before) break;
+      if (record->needs_keyframe || std::ssize(losses) - longest_rise - waiting > steps_before)
+        break;
       record = recording.find(record->step - 1);
     }
     const double low = quantile(losses, 0.1);
@@ -105,7 +118,7 @@ class SpikeWindow {
     while (losses[to_size(rise)] > low + 2 * std::abs(low) || !is_finite(losses[to_size(rise)])) {
       if (++rise == std::ssize(losses)) break;
     }
-    return step - rise - std::min(std::ssize(losses) - 1 - rise, steps_before);
+    return step - rise - waiting - std::min(std::ssize(losses) - 1 - rise - waiting, steps_before);
   }
 
   static Batch<T> batch_of(const BatchBegin<T>& e) {

@@ -12,7 +12,7 @@
 namespace traintap::detail {
 
 /// The usual range of each column of a window's inputs, targets and sample weights. If the shape of
-/// a field's rows varies, only its last axis counts as columns.
+/// a field's rows varies, or they are padded, only its last axis counts as columns.
 template <class T>
 class ColumnRanges {
  public:
@@ -22,7 +22,8 @@ class ColumnRanges {
       Index columns = values.shape().elements(1);
       for (const WindowStep<T>& step : steps) {
         const Tensor<T>* other = step.batch.find(name);
-        if (other == nullptr || other->shape().elements(1) == columns) continue;
+        const bool differs = other != nullptr && other->shape().elements(1) != columns;
+        if (!differs && !step.masks.contains(name)) continue;
         columns = values.shape().rank() > 2 ? values.shape()[-1] : 1;
       }
       if (columns > 0) fields_.push_back(measure(steps, name, columns));
@@ -31,7 +32,7 @@ class ColumnRanges {
 
   /// Lists a row's numbers that lie over twice their range's width outside it. Returns the greatest
   /// distance of any, in widths. A NaN that leaves the row's loss and gradient finite is masked,
-  /// as a missing target or padding is, and does not count.
+  /// as a missing target is, and does not count. Nor does padding.
   double find(const WindowStep<T>& step, Index row, std::vector<UnusualColumn>& unusual) const {
     const bool masks_nan =
         is_finite(step.unspoiled.losses[to_size(row)] + step.unspoiled.norms[to_size(row)]);
@@ -40,10 +41,12 @@ class ColumnRanges {
     double most = 0;
     for (const Field& field : fields_) {
       const Tensor<T>* values = step.batch.find(field.name);
-      for (Index i = 0, size = values ? values->shape().elements(1) : 0; i < size; ++i) {
+      if (values == nullptr) continue;
+      const PaddedSteps<T> padding = step.padding_of(field.name, *values);
+      for (Index i = 0, size = values->shape().elements(1); i < size; ++i) {
         const auto [low, high] = field.ranges[to_size(i) % field.ranges.size()];
         const double value = values->data()[row * size + i];
-        if (masks_nan && is_nan(value)) continue;
+        if (padding.contains(row * size + i) || (masks_nan && is_nan(value))) continue;
         const double width = high > low ? high - low : field.width;
         const double distance = or_infinity(std::max(low - value, value - high) / width);
         most = std::max(most, distance);
@@ -77,8 +80,11 @@ class ColumnRanges {
       std::vector<double> all;
       for (const WindowStep<T>& step : steps) {
         const Tensor<T>* values = step.batch.find(name);
-        for (Index i = column; values != nullptr && i < values->size(); i += columns) {
-          if (is_finite(values->data()[i])) all.push_back(values->data()[i]);
+        if (values == nullptr) continue;
+        const PaddedSteps<T> padding = step.padding_of(name, *values);
+        for (Index i = column; i < values->size(); i += columns) {
+          if (is_finite(values->data()[i]) && !padding.contains(i))
+            all.push_back(values->data()[i]);
         }
       }
       if (all.empty()) all.push_back(0);

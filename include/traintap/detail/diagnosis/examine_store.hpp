@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <iterator>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "traintap/capture/store.hpp"
 #include "traintap/detail/diagnosis/examination.hpp"
-#include "traintap/detail/model/layer_settings.hpp"
+#include "traintap/detail/model/input_readers.hpp"
 
 namespace traintap::detail::diagnosis {
 
@@ -19,7 +20,7 @@ class StoreExamination {
       : store_(store), names_(store.names({.allow_dropped = true})) {}
 
   Report run() {
-    if (takes_any_scale()) examination_.findings.remove_rule(fault::unscaled_inputs);
+    examination_.findings.replace_rule(unscaled_inputs_);
     examination_.sampler.name_columns(store_.setup());
     examination_.sampler.plan(
         std::ssize(store_.select({.phase = Phase::train, .allow_dropped = true})));
@@ -47,18 +48,30 @@ class StoreExamination {
     double rows = 0;
   };
 
-  /// Whether the model's only input goes to a layer that scales it or looks it up. The setup lists
-  /// the layers without their wiring, so it cannot say this of several inputs.
-  bool takes_any_scale() const {
-    if (std::count(names_.begin(), names_.end(), value_name::x) == 0) return false;
+  /// The inputs whose scale is no fault, as they go only to layers that scale them or look them
+  /// up, and those in which padding cannot be told from real steps.
+  std::vector<std::string> exempt_inputs() const {
+    const auto is_mask = [](const std::string& name) { return is_child(name, value_name::mask); };
+    const bool has_masks = std::any_of(names_.begin(), names_.end(), is_mask);
     const State setup = store_.setup();
+    std::vector<std::string> inputs;
     for (const std::string& key : setup.names()) {
-      if (!key.starts_with(layer_kind_key)) continue;
-      const LayerDescription layer{.kind = setup.text(key)};
-      if (only_moves_numbers(layer)) continue;
-      return layer.kind == "embedding" || layer.kind.ends_with("normalization");
+      if (!key.starts_with(input_readers_key)) continue;
+      const std::string input = key.substr(input_readers_key.size());
+      const std::string kinds = setup.text(key) + ',';
+      bool is_masked = false;
+      bool takes_any_scale = true;
+      for (std::size_t end = 0; (end = kinds.find(',', end + 1)) != std::string::npos;) {
+        const std::string_view so_far(kinds.data(), end);
+        is_masked |= so_far.ends_with("masking");
+        takes_any_scale &= so_far.ends_with("masking") || so_far.ends_with("embedding") ||
+                           so_far.ends_with("normalization");
+      }
+      // Guessed layers lead only from a single input to its mask.
+      if (takes_any_scale || (is_masked && (!has_masks || input != value_name::x)))
+        inputs.push_back(input);
     }
-    return false;
+    return inputs;
   }
 
   /// Reading a batch from a directory costs as much as the tensors that are asked for.
@@ -91,6 +104,7 @@ class StoreExamination {
 
   const Store<T>& store_;
   std::vector<std::string> names_;
+  UnscaledInputs<typename RunSampler<T>::Summary> unscaled_inputs_{exempt_inputs()};
   Examination<T> examination_;
   Index epoch_ = 0;
   MeanLoss training_;

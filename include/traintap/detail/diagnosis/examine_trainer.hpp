@@ -15,7 +15,7 @@ template <class T>
 class TrainerExamination {
  public:
   TrainerExamination(Trainer<T>& trainer, const Dataset<T>& data, const DiagnoseOptions& options)
-      : data_(read_trial_data(graph_of(trainer.model()), data, options.batch_size)),
+      : data_(read_trial_data(TrainerAccess::state(trainer), data, options.batch_size)),
         rate_(trainer.optimizer().learning_rate()),
         steps_(options.steps),
         trials_(trainer, options) {

@@ -54,8 +54,11 @@ class Findings {
     own_rules_.push_back(std::move(rule));
   }
 
-  void remove_rule(std::string_view check) {
-    std::erase_if(rules_, [&](const DiagnosisRule* rule) { return rule->check() == check; });
+  /// Asks `rule`, which must outlive this object, in place of the one that has its check.
+  void replace_rule(const DiagnosisRule& rule) {
+    for (const DiagnosisRule*& own : rules_) {
+      if (own->check() == rule.check()) own = &rule;
+    }
   }
 
   /// Runs the rules that have found nothing yet. Returns the new findings that no other explains.

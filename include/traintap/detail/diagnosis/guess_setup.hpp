@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "traintap/detail/diagnosis/applied_models.hpp"
 #include "traintap/detail/diagnosis/score.hpp"
 #include "traintap/detail/diagnosis/step_view.hpp"
 
@@ -14,7 +15,7 @@
 // which of the common losses a function of the user's is.
 namespace traintap::detail::diagnosis {
 
-/// Assumes that the layers form a chain, in the order in which the step lists their values.
+/// Assumes that each model's layers form a chain, in the order in which the step lists them.
 template <class T>
 std::vector<LayerDescription> guess_layers(const StepView<T>& step) {
   std::vector<LayerDescription> layers;
@@ -22,9 +23,10 @@ std::vector<LayerDescription> guess_layers(const StepView<T>& step) {
     for (LayerDescription& layer : layers) {
       if (layer.name == name) return layer;
     }
-    const std::string input = layers.empty() ? std::string(value_name::x)
-                                             : child_name(value_name::output, layers.back().name);
-    return layers.emplace_back(LayerDescription{.name = std::string(name), .inputs = {input}});
+    LayerDescription added{.name = std::string(name), .inputs = {std::string(value_name::x)}};
+    if (!layers.empty() && model_of(layers.back()) == model_of(added))
+      added.inputs[0] = child_name(value_name::output, layers.back().name);
+    return layers.emplace_back(added);
   };
   const std::vector<std::string> names = step.names();
   for (const std::string& name : names) {
@@ -40,6 +42,7 @@ std::vector<LayerDescription> guess_layers(const StepView<T>& step) {
       weights.emplace_back(weight);
     }
   }
+  remove_applied_inputs(layers);
   return layers;
 }
 

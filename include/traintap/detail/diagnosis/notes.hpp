@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "traintap/core/report.hpp"
+#include "traintap/detail/diagnosis/applied_models.hpp"
 #include "traintap/detail/diagnosis/rules/output_cannot_fit.hpp"
 
 namespace traintap::detail::diagnosis {
@@ -35,6 +36,11 @@ void note_unchecked(Report& report, const Run& run) {
       "a built-in loss, or one that equals a squared error, an absolute error or a cross-entropy");
   unless(run.best_epoch || !has_outcome(run) || !report.ok(), "overfitting", "validation data");
   if (described) return;
+  for (const std::string& model : fixed_models(run)) {
+    report.note(str_cat("Not checked: the weights of model \"", model,
+                        "\". It did not learn while ",
+                        "another did, so it was taken to be held fixed, as a target network is."));
+  }
   unless(false, "the order of the layers",
          "a Trainer or the ModelLoop of one model, during the run");
   unless(measured(value_name::output), "dead, identical and saturated units",

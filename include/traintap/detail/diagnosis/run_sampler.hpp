@@ -111,6 +111,7 @@ class RunSampler {
     run.score = score_of(run.recent_rows, run.outputs);
     run.losses = curve_.means();
     for (const WeightTracker<T>& tracker : weights_) run.weights.push_back(tracker.summary);
+    remove_fixed_weights(run);
     return run;
   }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <string>
 #include <string_view>
@@ -9,11 +8,13 @@
 #include <vector>
 
 #include "traintap/data/dataset.hpp"
+#include "traintap/detail/autodiff/recording.hpp"
+#include "traintap/detail/diagnosis/padding.hpp"
 #include "traintap/detail/diagnosis/value_sums.hpp"
-#include "traintap/detail/model/forward.hpp"
-#include "traintap/detail/support/shape_math.hpp"
 #include "traintap/detail/support/tensor_access.hpp"
+#include "traintap/detail/train/trainer_state.hpp"
 #include "traintap/detail/value_names.hpp"
+#include "traintap/model/model_loop.hpp"
 
 // The batches that `diagnose` trains on, and the changes that its trials make to them.
 namespace traintap::detail::diagnosis {
@@ -69,34 +70,27 @@ inline std::string mask_field(std::string_view field) {
 
 /// Gives each batch the masks that the model makes for its inputs and its targets.
 template <class T>
-void add_masks(const Graph<T>& graph, TrialData<T>& data) {
+void add_masks(const TrainerState<T>& trainer, TrialData<T>& data) {
   Tape<T> tape;
+  ModelLoop<T> step(std::as_const(trainer.model), tape);
   for (auto* part : {&data.training, &data.held_out}) {
     for (Batch<T>& batch : *part) {
       tape.begin();
-      feed(graph, batch, tape);
-      forward(graph, tape);
+      trainer.model.feed(tape, batch);
+      trainer.model.forward(tape);
       if (!recording_of(tape).has_masks) return;
-      const auto add = [&](std::string_view parent, const Vertex& owner, const Vertex& layer) {
-        const auto mask = tape.find(child_name(value_name::mask, layer.name));
-        const std::string field =
-            batch.contains(parent) ? std::string(parent) : child_name(parent, owner.name);
-        if (mask) batch.set(mask_field(field), mask->value());
-      };
-      for (const Vertex* output : graph.outputs) add(value_name::y_true, *output, *output);
-      for (const auto& vertex : graph.vertices) {
-        if (vertex->sources.size() != 1) continue;
-        const Vertex& source = *graph.vertices[vertex->sources.front()];
-        if (source.is_input()) add(value_name::x, source, *vertex);
-      }
+      trainer.loss(tape);
+      for (const auto& [name, mask] : masks_of_fields(step).fields)
+        batch.set(mask_field(name), mask);
     }
   }
 }
 
 template <class T>
-TrialData<T> read_trial_data(const Graph<T>& graph, const Dataset<T>& data, Index batch_size) {
+TrialData<T> read_trial_data(const TrainerState<T>& trainer, const Dataset<T>& data,
+                             Index batch_size) {
   TrialData<T> result = read_batches(data, batch_size);
-  add_masks(graph, result);
+  add_masks(trainer, result);
   return result;
 }
 
@@ -108,18 +102,13 @@ TrialData<T> with_real_steps_changed(TrialData<T> data, std::string_view parent,
     for (Batch<T>& batch : *part) {
       for (auto& field : batch.fields) {
         if (!is_within(field.name, parent)) continue;
-        const Tensor<T>* mask = batch.find(mask_field(field.name));
-        const Index width =
-            mask != nullptr ? values_per_weight(mask->shape(), field.values.shape()) : 0;
         const Tensor<T> before = field.values;
-        const auto set_padding = [&](auto value_at) {
-          for (Index i = 0; width > 0 && i < before.size(); ++i) {
-            if ((*mask)[i / width] == 0) modify(field.values)[i] = value_at(i);
-          }
-        };
-        set_padding([](Index) { return std::numeric_limits<T>::quiet_NaN(); });
-        change(field.name, field.values, width > 0);
-        set_padding([&](Index i) { return before[i]; });
+        const PaddedSteps<T> padding(batch.find(mask_field(field.name)), before.shape());
+        padding.fill(field.values, PaddingFilter<T>::padding);
+        change(field.name, field.values, padding.has_mask());
+        for (Index i = 0; padding.has_mask() && i < before.size(); ++i) {
+          if (padding.contains(i)) modify(field.values)[i] = before[i];
+        }
       }
     }
   }

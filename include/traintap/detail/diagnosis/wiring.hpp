@@ -38,6 +38,17 @@ inline bool has_weights(const LayerDescription& layer) {
   return layer.frozen || !layer.trainable_weights.empty();
 }
 
+/// The "critic" of a layer "critic/hidden" that ran under `Model::apply`. It is empty for others.
+inline std::string_view model_of(const LayerDescription& layer) {
+  const std::size_t slash = layer.name.find('/');
+  return std::string_view(layer.name).substr(0, slash != std::string::npos ? slash : 0);
+}
+
+inline bool owns(const LayerDescription& layer, const WeightSummary& weight) {
+  const auto& own = layer.trainable_weights;
+  return std::find(own.begin(), own.end(), weight.name) != own.end();
+}
+
 /// The last layer before the predictions that changes their values.
 template <class Run>
 const LayerDescription* deciding_layer(const Run& run, const OutputDescription& output) {
@@ -47,15 +58,15 @@ const LayerDescription* deciding_layer(const Run& run, const OutputDescription& 
   return layer;
 }
 
-/// Whether some later layer has weights. If the layers were guessed, their weights may be unknown,
-/// so any later layer counts.
+/// Whether a later layer of the same model has weights. If the layers were guessed, their weights
+/// may be unknown, so any later layer counts.
 template <class Run>
 bool is_hidden(const Run& run, const LayerDescription& layer) {
   const auto decides = [&](const OutputDescription& output) {
     return deciding_layer(run, output) == &layer;
   };
-  const auto learns = [](const LayerDescription& later) {
-    return has_weights(later) || later.kind.empty();
+  const auto learns = [&](const LayerDescription& later) {
+    return model_of(later) == model_of(layer) && (has_weights(later) || later.kind.empty());
   };
   return std::none_of(run.outputs.begin(), run.outputs.end(), decides) &&
          std::any_of(&layer + 1, run.layers.data() + run.layers.size(), learns);
@@ -77,10 +88,7 @@ const ValueSummary* summary_in(const Summaries& summaries, const LayerDescriptio
 template <class Run>
 const WeightSummary* kernel_of(const Run& run, const LayerDescription& layer) {
   for (const WeightSummary& weight : run.weights) {
-    const auto& own = layer.trainable_weights;
-    if (weight.is_kernel && std::find(own.begin(), own.end(), weight.name) != own.end()) {
-      return &weight;
-    }
+    if (weight.is_kernel && owns(layer, weight)) return &weight;
   }
   return nullptr;
 }

@@ -7,6 +7,7 @@
 
 #include "traintap/detail/report/curve.hpp"
 #include "traintap/detail/report/source.hpp"
+#include "traintap/detail/support/padded_steps.hpp"
 
 namespace traintap::detail {
 
@@ -87,13 +88,12 @@ class Traces {
     const auto layer = child_part(name, value_name::output);
     if (!layer || !batch.contains(child_name(value_name::mask, *layer))) return values;
     const Tensor<T> mask = batch[child_name(value_name::mask, *layer)];
-    const Index rank = values.shape().rank();
-    if (rank == 0 || mask.shape() != values.shape().without(rank - 1)) return values;
-    const Index width = values.shape()[rank - 1];
+    // A mask of the value's own rank is one that the collector has reduced.
+    if (mask.shape().rank() + 1 != values.shape().rank()) return values;
+    const PaddedSteps<T> padding(&mask, values.shape());
     std::vector<T> real;
-    for (Index step = 0; step < mask.size(); ++step) {
-      const T* first = values.data() + step * width;
-      if (mask[step] != 0) real.insert(real.end(), first, first + width);
+    for (Index i = 0; i < values.size(); ++i) {
+      if (!padding.contains(i)) real.push_back(values.data()[i]);
     }
     return Tensor<T>(real);
   }

@@ -4,6 +4,7 @@
 
 #include "traintap/detail/checkpoint/run_settings.hpp"
 #include "traintap/detail/hooks/open_run.hpp"
+#include "traintap/detail/model/input_readers.hpp"
 #include "traintap/detail/train/epoch_batches.hpp"
 #include "traintap/detail/train/step_runner.hpp"
 
@@ -21,6 +22,7 @@ class OpenFit final : public OpenRun {
     State setup = describe_settings(trainer, options);
     const State fit = describe_fit(trainer, batches.data(), options, MetricNames::left_out);
     for (const auto& entry : fit) setup.set(entry.first, fit.text(entry.first));
+    describe_input_readers(graph_of(trainer.model), setup);
     setup.set("the seed", str_cat(trainer.model.seed()));
     setup.set("the optimizer", trainer.optimizer->name());
     setup.set("the optimizer's learning_rate", number_text(trainer.initial_rate));

@@ -115,8 +115,7 @@ class WeightNeverChanges final : public BuiltInRule {
   static bool is_cut_off(const Run& run, const LayerDescription& layer) {
     bool seen = false;
     for (const WeightSummary& weight : run.weights) {
-      const auto& own = layer.trainable_weights;
-      if (std::find(own.begin(), own.end(), weight.name) == own.end()) continue;
+      if (!owns(layer, weight)) continue;
       // A guessed layer that has no gradient may be frozen on purpose.
       seen = seen || weight.largest_gradient || !layer.kind.empty() ||
              (weight.is_kernel && ended_below(run, 0.4));

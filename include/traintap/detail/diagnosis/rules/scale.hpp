@@ -36,11 +36,16 @@ template <class Run>
 class UnscaledInputs final : public BuiltInRule {
  public:
   UnscaledInputs() : BuiltInRule(fault::unscaled_inputs, Explains::any_training) {}
+  /// For a run that does not describe its layers, but says which inputs not to judge.
+  explicit UnscaledInputs(const std::vector<std::string>& exempt) : UnscaledInputs() {
+    exempt_ = exempt;
+  }
 
   Verdict examine(const Run& run) const override {
     if (rows_were_examined(run)) return {};
     return first_verdict(run.rows.fields, [&](const auto& field) -> Verdict {
       if (!is_within(field.name, value_name::x)) return {};
+      if (std::count(exempt_.begin(), exempt_.end(), field.name) > 0) return {};
       const ValueSummary x = summarize(field.values);
       if (Verdict verdict = examine_input(run, field.name, x)) return verdict;
       return went_badly(run) ? examine_dwarfed(run, field.name, x) : Verdict();
@@ -145,6 +150,8 @@ class UnscaledInputs final : public BuiltInRule {
           return p != nullptr && (p->rms > 8 || (is_sure && run.first_loss > 3));
         });
   }
+
+  std::vector<std::string> exempt_;
 };
 
 /// A regression's targets are far from the size of a fresh model's predictions.
