@@ -40,14 +40,7 @@ struct Original {
   ~Original() { fs::remove_all(folder); }
 };
 
-template <class Action>
-void answer_or_refuse(Action action) {
-  try {
-    action();
-  } catch (const tt::Error&) {
-    return;
-  }
-}
+using fuzzing::answer_or_refuse;
 
 void query(const tt::Store<>& store) {
   for (const tt::Snapshot<>& snapshot : store) tt::detail::str_cat(snapshot);

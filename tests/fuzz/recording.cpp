@@ -41,14 +41,7 @@ struct Original {
   ~Original() { fs::remove_all(root); }
 };
 
-template <class Action>
-void answer_or_refuse(Action action) {
-  try {
-    action();
-  } catch (const tt::Error& error) {
-    fuzzing::require(!error.message().empty(), "an error says why");
-  }
-}
+using fuzzing::answer_or_refuse;
 
 void repair_log(std::string& log, std::uint64_t id, tt::Index step) {
   tt::detail::StepRecord record;

@@ -100,7 +100,9 @@ class AnyModel {
       case 2: return model.add(traintap::Bidirectional(traintap::LSTM(2, all)));
       case 3: return model.add(traintap::Bidirectional(traintap::GRU(2, all)));
       case 4: return model.add(traintap::Add(), {in, model.add(attention)});
-      case 5: return model.add(attention, {in, model.add(traintap::Dense(2)), in});
+      case 5:  // The value's mask differs from the key's.
+        model.add(traintap::Dense(2, {.activation = traintap::Activation::relu}));
+        return model.add(attention, {in, model.add(traintap::Masking()), in});
       case 6:
         return model.add(traintap::Concatenate({.axis = flip() ? 1 : -1}),
                          {in, model.add(traintap::Dropout(0.5))});

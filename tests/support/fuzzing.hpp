@@ -60,4 +60,13 @@ inline void require(bool holds, std::string_view claim) {
   std::abort();
 }
 
+template <class Action>
+void answer_or_refuse(Action action) {
+  try {
+    action();
+  } catch (const tt::Error& error) {
+    require(!error.message().empty(), "an error says why");
+  }
+}
+
 }  // namespace fuzzing

@@ -36,7 +36,10 @@ struct SmallRun {
 };
 
 /// GCC 12 crashes on these options in a default member initializer.
-inline tt::Collector<> collector_of_all() { return tt::Collector<>({.tensors = {"*"}}); }
+template <class T = float>
+tt::Collector<T> collector_of_all() {
+  return tt::Collector<T>({.tensors = {"*"}});
+}
 
 template <class T>
 bool same_bits(const tt::Tensor<T>& a, const tt::Tensor<T>& b) {
