@@ -173,7 +173,8 @@ struct Product {
   [[gnu::always_inline]] static void write(P (&sums)[rows][1], Index count, Destination& result) {
     // All loads come first, since each would wait for a store to the row before.
 #pragma GCC unroll 8
-    for (Index i = 0; i < Index{rows} && i < count; ++i) {
+    for (Index i = 0; i < Index{rows}; ++i) {
+      if (i == count) break;
       const P start = P::load(result.start + i * result.start_stride, result.width);
       sums[i][0] = larger(sums[i][0] + start, P::all(result.floor));
     }
@@ -181,8 +182,10 @@ struct Product {
     const Index beyond = result.stride == result.width ? result.width : 0;
     Index room = result.width + (least(count, rows) - 1) * beyond;
 #pragma GCC unroll 8
-    for (Index i = 0; i < Index{rows} && i < count; ++i, result.next_row(), room -= beyond)
+    for (Index i = 0; i < Index{rows}; ++i, result.next_row(), room -= beyond) {
+      if (i == count) return;
       sums[i][0].store(result.to, room);
+    }
   }
 
   static constexpr T lowest_value = -std::numeric_limits<T>::infinity();
