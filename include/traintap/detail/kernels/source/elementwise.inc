@@ -68,11 +68,13 @@ void add_rows(const T* in, Index rows, Index columns, T* out) {
     for (Index i = 0; i < columns; i += P::width) {
       const Index lanes = columns - i;
       const T* from = in + first * columns + i;
+      const Index room = (rows - first) * columns - i;  // A pack may run on into the next rows.
+      const auto load = [=](Index at) { return P::load(from + at, room - at); };
       P even = P::all(0);
-      P odd = count % 2 == 1 ? P::load(from + (count - 1) * columns, lanes) : even;
+      P odd = count % 2 == 1 ? load((count - 1) * columns) : even;
       for (Index row = 1; row < count; row += 2) {
-        even = even + P::load(from + (row - 1) * columns, lanes);
-        odd = odd + P::load(from + row * columns, lanes);
+        even = even + load((row - 1) * columns);
+        odd = odd + load(row * columns);
       }
       (even + odd + P::load(out + i, lanes)).store(out + i, lanes);
     }

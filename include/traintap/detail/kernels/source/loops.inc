@@ -86,8 +86,15 @@ template <class T, class Term>
 template <class T, class Term>
 [[gnu::always_inline]] inline void sum_rows_of(Index rows, Index columns, T* out,
                                                const Term& term) {
-  if (columns < Pack<T>::width) {  // GCC would not take this test out of the loop
-    for (Index row = 0; row < rows; ++row) out[row] = term(row * columns, columns).sum();
+  using P = Pack<T>;
+  if (columns < P::width) {
+    // A partial load is slow on some processors, so a pack runs on into the next rows.
+    static constexpr T lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const P width = P::all(static_cast<T>(columns));
+    for (Index row = 0; row < rows; ++row) {
+      const P terms = term(row * columns, (rows - row) * columns);
+      out[row] = if_less(P::load(lane_numbers), width, terms, P::all(0)).sum();
+    }
     return;
   }
   for (Index row = 0, at = 0; row < rows; ++row, at += columns)
@@ -100,20 +107,26 @@ template <class T, class Value>
 [[gnu::always_inline]] inline void fill_rows(Index rows, Index columns, const T* per_row, T* out,
                                              const Value& value) {
   using P = Pack<T>;
+  if (columns >= P::width) {
+    for (Index row = 0, end = columns; row < rows; ++row, end += columns) {
+      const P own = P::all(per_row[row]);
+      const P last = value(end - P::width, P::width, own);  // It overlaps, as in `fill`.
+      for (Index i = end - columns; i + P::width < end; i += P::width)
+        value(i, P::width, own).store(out + i);
+      last.store(out + end - P::width);
+    }
+    return;
+  }
   constexpr Index most_rows = 64;
-  const bool is_short = columns < P::width;
-  const Index step = is_short ? most_rows : 1;
   T repeated[most_rows * P::width];
-  for (Index first = 0; first < rows; first += step) {
-    const Index last = least(first + step, rows);
-    for (Index row = first; row < last; ++row)
-      P::all(per_row[row]).store(repeated + (row - first) * columns);
-    const T* own = repeated;
-    const Index end = last * columns;
-    Index i = first * columns;
-    for (; i + P::width <= end; i += P::width, own += is_short ? P::width : 0)
-      value(i, P::width, P::load(own)).store(out + i);
-    if (i < end) value(i, end - i, P::load(own, end - i)).store(out + i, end - i);
+  for (Index first = 0; first < rows; first += most_rows) {
+    const Index count = least(most_rows, rows - first);
+    for (Index row = 0; row < count; ++row)
+      P::all(per_row[first + row]).store(repeated + row * columns);
+    for (Index i = 0, at = first * columns; i < count * columns; i += P::width, at += P::width) {
+      const Index lanes = count * columns - i;
+      value(at, lanes, P::load(repeated + i, lanes)).store(out + at, lanes);
+    }
   }
 }
 

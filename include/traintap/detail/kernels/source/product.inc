@@ -132,8 +132,10 @@ struct Product {
   [[gnu::always_inline]] static void add_products(const Source& lines, const T* factors,
                                                   const Index* offsets, P (*sums)[packs]) {
     const Index last = packs > 1 ? lines.width - P::width : 0;
-    const Index lanes = packs > 1 ? P::width : lines.width;
+    // Where the lines have no gaps, a lone pack may run on into the next ones.
+    const bool has_gaps = lines.stride != lines.width;
     for (const T* line = lines.first; line != lines.end; line += lines.stride) {
+      const Index lanes = packs > 1 ? P::width : has_gaps ? lines.width : lines.end - line;
       P values[packs];
 #pragma GCC unroll 3
       for (std::size_t j = 0; j < packs; ++j)
@@ -171,16 +173,18 @@ struct Product {
   /// The same for a tile of one pack, which may not be full.
   template <std::size_t rows>
   [[gnu::always_inline]] static void write(P (&sums)[rows][1], Index count, Destination& result) {
-    // All loads come first, since each would wait for a store to the row before.
-#pragma GCC unroll 8
-    for (Index i = 0; i < Index{rows}; ++i) {
-      if (i == count) break;
-      const P start = P::load(result.start + i * result.start_stride, result.width);
-      sums[i][0] = larger(sums[i][0] + start, P::all(result.floor));
-    }
     // Where the rows have no gaps, a pack may run on into those that are written next.
     const Index beyond = result.stride == result.width ? result.width : 0;
     Index room = result.width + (least(count, rows) - 1) * beyond;
+    // All loads come first, since each would wait for a store to the row before.
+    P start = P::load(result.start, result.width);
+#pragma GCC unroll 8
+    for (Index i = 0; i < Index{rows}; ++i) {
+      if (i == count) break;
+      if (i > 0 && result.start_stride != 0)
+        start = P::load(result.start + i * result.start_stride, room - i * beyond);
+      sums[i][0] = larger(sums[i][0] + start, P::all(result.floor));
+    }
 #pragma GCC unroll 8
     for (Index i = 0; i < Index{rows}; ++i, result.next_row(), room -= beyond) {
       if (i == count) return;
