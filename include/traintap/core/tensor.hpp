@@ -85,7 +85,7 @@ class Tensor {
   /// The element at a row-major position. A position outside the tensor is an error.
   T operator[](Count flat) const {
     if (flat < 0 || flat >= size()) throw_bad_position(flat);
-    return data()[flat];
+    return buffer_.at<T>(flat);
   }
 
   /// The element at one index for each axis. An index outside its axis is an error.
@@ -138,7 +138,7 @@ class Tensor {
       if (inside) flat = flat * shape_[axis] + index[axis];
     }
     if (!inside) throw_bad_index(index);
-    return data()[flat];
+    return buffer_.at<T>(flat);
   }
 
   [[noreturn, gnu::cold]] void throw_bad_position(Index flat) const;

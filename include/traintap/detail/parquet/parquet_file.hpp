@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "traintap/detail/formats/json.hpp"
+#include "traintap/detail/formats/path_text.hpp"
 #include "traintap/detail/support/index_map.hpp"
 #include "traintap/detail/support/index_math.hpp"
 #include "traintap/detail/support/name_matching.hpp"

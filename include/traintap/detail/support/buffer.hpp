@@ -54,6 +54,12 @@ class Buffer {
     return header_ == nullptr ? nullptr : bytes<T>();
   }
 
+  /// A value that is known to exist. With `data()`, GCC would warn of reading through its null.
+  template <class T>
+  T at(Index position) const {
+    return bytes<T>()[position];
+  }
+
   /// Room for `count` values of unspecified content. It allocates only if the present bytes are too
   /// few or another handle holds them.
   template <class T>
