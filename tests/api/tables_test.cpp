@@ -29,6 +29,7 @@ TEST_CASE("API: a table with text and gaps, and its schema") {
   CHECK(
       (schema.width() == 6 && schema.width("y_true") == 1 && schema.vocabulary_size("port") == 3));
   CHECK((schema.refuse_unseen && schema.headerless_width == 0));
+  CHECK_FALSE(schema.decimal_comma);
   CHECK(schema.classes() == Names{"no", "yes"});
   const tt::TableColumn& age = schema.columns.at(0);
   CHECK((age.name == "age" && age.field == "x" && age.fill == 40 && age.categories.empty()));
