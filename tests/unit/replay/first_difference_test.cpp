@@ -229,7 +229,8 @@ TEST_CASE("A difference prints its setup, its place, its size and its rows") {
         "  drop_remainder is false in the first run and true in the second\n"
         "The runs first differ at step 1 (epoch 0, batch 1), in \"y_true\".\n"
         "Of its 8 numbers, 1 differs. The largest gap is at (2, 0): 1 against 1.5. The gap is 0.25 "
-        "of its largest number. That is more than rounding in one step would explain.\n"
+        "times the tensor's largest magnitude. That is more than rounding in one step would "
+        "explain.\n"
         "The row has id 6.\n");
 }
 

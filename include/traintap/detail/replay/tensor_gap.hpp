@@ -67,7 +67,7 @@ bool measure_gap(const Tensor<A>& a, const Tensor<B>& b, const Tensor<Index>& id
   if (is_finite(found.gap)) {
     found.explanation +=
         str_cat(" The gap is ", number_text(found.relative_gap, std::chars_format::general, 2),
-                " of its largest number.");
+                " times the tensor's largest magnitude.");
   }
   found.explanation += found.looks_like_rounding
                            ? " That looks like rounding, as from another order of operations. To "
