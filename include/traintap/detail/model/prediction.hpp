@@ -42,7 +42,8 @@ class JoinedBatches {
     const bool has_steps = batch.padding_mask != nullptr && row.rank() > 1;
     if (rows_ > 0 && (has_steps ? row.with(0, row_shape_[0]) : row) != row_shape_) {
       fail("predict: one batch gave rows of shape ", row_shape_, " and another ", row,
-           ", which cannot form one array. Predict each length apart.");
+           ", which cannot form one array. Predict each length apart. Or, if the sequences are ",
+           "padded, mask them with a Masking layer or the Embedding's mask_zero.");
     }
     if (rows_ == 0 || row.elements() > row_shape_.elements()) row_shape_ = row;
     rows_ += batch.shape[0];

@@ -83,9 +83,10 @@ class BatchComparison {
     for (Index i = 0; i < a.size(); ++i) {
       if (i >= b.size() || a[i] != b[i]) found.row_ids.push_back(a[i]);
     }
-    found.explanation = a.size() != b.size()
-                            ? str_cat("The batch has ", a.size(), " rows against ", b.size(), ".")
-                            : "The batch has other rows, or has them in another order.";
+    found.explanation =
+        a.size() != b.size()
+            ? str_cat("The batch has ", a.size(), " rows against ", b.size(), ".")
+            : "The second run has other rows there, or another order. The ids are the first run's.";
     return found;
   }
 

@@ -112,7 +112,7 @@ class SingleRow {
     }
     if (found.size() == 1) return found.front();
     fail(operation, ": no cell is named ", show_cell(name), ". Give one for each input column, ",
-         "and an empty text for a gap. ", near_names(name, given));
+         "and an empty text for a gap. The cells given are: ", join(given), ".");
   }
 
   const TableSchema& schema_;
