@@ -1956,7 +1956,7 @@ const linesOf = (maps) =>
 key,
 ...maps.map((map) => map.get(key)),
 ]);
-const lines = [...linesOf(totals), ...linesOf(setups).filter(([, first, second]) => first !== second)];
+const lines = [...linesOf(totals), ...linesOf(setups)];
 const columns = ["", ...runs.map((run) => run.name)].map((title, i) => ({
 title,
 isText: true,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "traintap/core/history.hpp"
+#include "traintap/detail/checkpoint/setup.hpp"
 #include "traintap/detail/report/batches.hpp"
 #include "traintap/detail/report/row_table.hpp"
 #include "traintap/detail/report/skipped_steps.hpp"
@@ -37,7 +38,8 @@ class RunData {
   RunData(const RunData&) = delete;
   RunData& operator=(const RunData&) = delete;
 
-  std::string json(const History& history) const {
+  /// `other` is the store that this one is compared with, if any.
+  std::string json(const History& history, const Store<T>* other = nullptr) const {
     BatchList<T> batches = batches_;
     std::set<Index> chosen = batches.choose(rows_.phase());
     traces_.add_peaks(chosen);
@@ -57,7 +59,7 @@ class RunData {
          {"outputCount", std::to_string(output_count())},
          {"diagnosis", diagnosis_json()},
          {"coverage", findings_json(source_.options.coverage)},
-         {"setup", setup_json()},
+         {"setup", other != nullptr ? setup_json(*other) : "[]"},
          {"history", history_json(history)},
          {"historyNames", std::to_string(history.names().size())},
          {"skips", skips_.json()},
@@ -131,10 +133,11 @@ class RunData {
          {"lines", std::to_string(report->findings().size() + report->notes().size())}});
   }
 
-  std::string setup_json() const {
-    const State setup = source_.store.setup();
-    return json_list(leading(setup.names(), 30), [&](const std::string& name) {
-      return json_array({page_text(name), page_text(setup.text(name), 1'000)});
+  /// The settings in which this run differs from the other.
+  std::string setup_json(const Store<T>& other) const {
+    const auto differing = differences(source_.store.setup(), other.setup());
+    return json_list(leading(differing, 60), [&](const SetupDifference& setting) {
+      return json_array({page_text(setting.name), page_text(setting.own, 500)});
     });
   }
 

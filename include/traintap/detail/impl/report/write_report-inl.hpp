@@ -21,8 +21,8 @@ void write_comparison(const std::filesystem::path& path, const Store<T>& first,
   others.coverage.reset();
   others.diagnosis.reset();
   detail::write_page<T>(path, options,
-                        {detail::RunData<T>(first, options, 2).json(first.history()),
-                         detail::RunData<T>(second, others, 2).json(second.history())});
+                        {detail::RunData<T>(first, options, 2).json(first.history(), &second),
+                         detail::RunData<T>(second, others, 2).json(second.history(), &first)});
 }
 
 }  // namespace traintap
