@@ -51,6 +51,16 @@ struct Run {
   tt::Trainer<> trainer;
 };
 
+TEST_CASE("explain_spike lists no row that came after the spike") {
+  Run run;
+  run.x[3 * run.at(70, 5) + 1] = 200;
+  run.x[3 * run.at(72, 1) + 1] = 200;
+  run.fit();
+  const tt::Spike spike = run.explain(70);
+  CHECK(spike.rows.at(0).id == run.at(70, 5));
+  for (const tt::SpikeRow& row : spike.rows) CHECK(row.step <= 70);
+}
+
 TEST_CASE("explain_spike blames the row that spoiled the weights, and shows its column") {
   Run run;
   run.x[3 * run.at(70, 5) + 1] = 200;

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include "support/diagnosis/planted_faults.hpp"
 #include "support/diagnosis/small_job.hpp"
@@ -149,7 +150,8 @@ TEST_CASE("a rate that killed the units is the cause, and they are folded into i
   setup.inputs = Setup::unit;
   const tt::Report report = diagnosis_of(setup);
   REQUIRE(report.findings().size() == 1);
-  CHECK_THAT(first_finding(report), Says("rate too high", "This also explains: ", "dead units"));
+  CHECK_THAT(first_finding(report),
+             Says("rate too high", "switched off", "This also explains: ", "dead units"));
 }
 
 TEST_CASE("the advised rate trains the job that the rate spoiled") {
@@ -217,6 +219,53 @@ TEST_CASE("large inputs are no fault if the model scales them, or looks them up"
   }
   model.add(tt::Dense(1));
   CHECK(first_finding(report_on(model, tt::MeanSquaredError(), {x, y})) == "none");
+}
+
+TEST_CASE("normalizing after a layer makes up for large inputs, unless its units saturate") {
+  const tt::Tensor<> x = support::random_tensor({128, 2}, 1, -200, 200);
+  const tt::Tensor<> y(x.matrix().col(0) / 100);
+  const auto finding_with = [&](tt::Activation activation) {
+    tt::Model<> model;
+    model.input({2});
+    model.add(tt::Dense(8, {.activation = activation}));
+    model.add(tt::BatchNormalization());
+    model.add(tt::Dense(1));
+    return first_finding(report_on(model, tt::MeanSquaredError(), {x, y}));
+  };
+  CHECK(finding_with(relu) == "none");
+  CHECK_THAT(finding_with(tanh), Says("unscaled inputs"));
+}
+
+TEST_CASE("sorted rows are blamed for the validation set only if it is their end") {
+  Setup setup = small_setup(Task::binary);
+  setup.sorted = setup.validates = true;
+  setup.validation_scale = 255;
+  tt::Diagnosis diagnosis({.verbose = false});
+  Job job(setup);
+  tt::FitOptions<> options = job.options({diagnosis});
+  options.shuffle = true;
+  job.trainer.fit(job.data(), options);
+  CHECK_THAT(first_finding(diagnosis.report()), Says("validation differs"));
+  job.trainer.fit(
+      job.data(),
+      {.epochs = 3, .validation_split = 0.3, .callbacks = {diagnosis}, .verbose = false});
+  CHECK_THAT(first_finding(diagnosis.report()), Says("sorted rows", "its last rows"));
+}
+
+TEST_CASE("the targets of rows of weight 0 do not hide an imbalance of the classes") {
+  std::vector<float> y(512);
+  std::vector<float> weights(512, 1);
+  for (std::size_t row = 0; row < y.size(); row += 16) {
+    y[row] = 1;
+    y[row + 1] = 0.5;
+    weights[row + 1] = 0;
+  }
+  tt::Model<> model;
+  model.input({2});
+  model.add(tt::Dense(1, {.activation = sigmoid}));
+  const tt::Tensor<> x = support::random_tensor({512, 2}, 1);
+  const auto data = tt::from_arrays({{"x", x}, {"y_true", y}, {"sample_weight", weights}});
+  CHECK(report_on(model, tt::BinaryCrossentropy(), data).has("class imbalance"));
 }
 
 TEST_CASE("a time series may have its latest value as an input, and be split in order") {

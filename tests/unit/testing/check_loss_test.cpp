@@ -316,4 +316,12 @@ TEST_CASE("check_loss passes an ignore_class, and still finds the faults beside 
             .has("rewards wrong answers"));
 }
 
+TEST_CASE("an error that a loss throws for large numbers is a finding") {
+  const auto picky = [](const V& y, const V& p) {
+    if (p.value().matrix().cwiseAbs().maxCoeff() > 500) throw tt::Error("beyond my table");
+    return squared_error(y, p);
+  };
+  CHECK_THAT(printed(tt::check_loss(picky, regression)), Says("it fails with", "beyond my table"));
+}
+
 }  // namespace check_loss_test

@@ -69,6 +69,8 @@ TEST_CASE("evaluate_loss explains what a scalar loss or unequal arrays cannot gi
                tt::evaluate_loss(scalar, ones, Doubles::full({1, 1}, 0));
              }),
              Says("(2, 1)", "(1, 1)", "same number of rows"));
+  const auto none = Doubles::full({0, 1}, 0);
+  CHECK_THAT(error_of([&] { tt::evaluate_loss(squared, none, none); }), Says("at least one row"));
 }
 
 }  // namespace evaluate_loss_test
