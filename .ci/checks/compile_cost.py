@@ -22,7 +22,7 @@ class Cost(NamedTuple):
 
 
 # Release 0.1.0, at commit da9b039. It was header-only.
-RELEASED = Cost(functions=13_866, megabytes_allocated=1_466)
+RELEASED = Cost(functions=13_788, megabytes_allocated=1_460)
 
 # Header-only, the memory is above the release's, as the time is (see docs/performance.md). It is
 # printed, so that a change shows what it adds.
