@@ -73,8 +73,8 @@ class Store {
   /// Joins the parts of one run, such as those of its ranks, into one store in memory.
   ///
   /// Batches of the same phase, epoch, step and batch are joined along their first axis, in the
-  /// order given. Their losses are averaged by rows. Weights, their gradients and other scalars are
-  /// taken from the first part.
+  /// order given. Their losses are averaged by rows, unless each has the whole batch's, as under a
+  /// mask. Weights, their gradients and other scalars are taken from the first part.
   static Store merge(const std::vector<Store>& parts);
 
   /// The number of batches.

@@ -32,8 +32,7 @@ Tensor<T> join_rows(std::string_view name, const Tensor<T>& a, const Tensor<T>& 
 }
 
 /// Adds another part's rows to a batch. Losses are weighted by rows, unless each part has the
-/// whole batch's. Weights, their gradients and
-/// other scalars stay the first part's.
+/// whole batch's. Weights, their gradients and other scalars stay the first part's.
 template <class T>
 void join_part(BatchInfo& info, Batch<T>& batch, const BatchInfo& other, const Batch<T>& part) {
   if (std::max(info.outcome, other.outcome) == Outcome::failed) {
