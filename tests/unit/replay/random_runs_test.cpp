@@ -72,9 +72,7 @@ class Program {
       if (e.step() != at) return;
       if (how == Break::stop) e.stop_training();
       if (how == Break::exception) throw tt::Error("interrupted");
-#ifndef _WIN32
       if (how == Break::kill) std::raise(SIGKILL);
-#endif
     };
     tt::FitOptions<> options{.epochs = 3,
                              .batch_size = dice_.between(2, 5),
